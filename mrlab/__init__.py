@@ -1,0 +1,66 @@
+"""Hadoop MapReduce with a glass wall. Start with `Job`; the files in `mrlab.stages` are the textbook."""
+
+import importlib
+from typing import Any
+
+from mrlab.errors import MRLabError
+from mrlab.io.writables import (
+    BooleanWritable,
+    BytesWritable,
+    DoubleWritable,
+    FloatWritable,
+    IntWritable,
+    LongWritable,
+    NullWritable,
+    Text,
+    VIntWritable,
+    VLongWritable,
+)
+from mrlab.job import Job
+from mrlab.run import Run
+from mrlab.runtime.inputs import InlineRecords, InlineText
+from mrlab.runtime.sequence_files import read_sequence_file, write_sequence_file
+from mrlab.stages.input_formats import (
+    CombineFileInputFormat,
+    CombineTextInputFormat,
+    FileInputFormat,
+    FixedLengthInputFormat,
+    KeyValueTextInputFormat,
+    NLineInputFormat,
+    SequenceFileInputFormat,
+    TextInputFormat,
+    WholeFileInputFormat,
+)
+from mrlab.stages.map import Mapper
+from mrlab.stages.output import FileOutputFormat, SequenceFileOutputFormat, TextOutputFormat
+from mrlab.stages.partition import HashPartitioner
+from mrlab.stages.read import (
+    FixedLengthRecordReader,
+    KeyValueLineRecordReader,
+    LineRecordReader,
+    SequenceFileRecordReader,
+)
+from mrlab.stages.reduce import Reducer
+from mrlab.stages.split import CombineFileSplit, FileSplit
+from mrlab.stages.total_order import TotalOrderPartitioner
+
+__all__ = [
+    "BooleanWritable", "BytesWritable", "CombineFileInputFormat", "CombineFileSplit", "CombineTextInputFormat",
+    "DoubleWritable", "FileInputFormat", "FileOutputFormat", "FileSplit", "FixedLengthInputFormat",
+    "FixedLengthRecordReader", "FloatWritable", "HashPartitioner", "InlineRecords", "InlineText", "IntWritable",
+    "Job", "KeyValueLineRecordReader", "KeyValueTextInputFormat", "LineRecordReader", "LongWritable",
+    "MRLabError", "Mapper", "NLineInputFormat", "NullWritable", "Reducer", "Run", "SequenceFileInputFormat",
+    "SequenceFileOutputFormat", "SequenceFileRecordReader", "Text", "TextInputFormat", "TextOutputFormat",
+    "TotalOrderPartitioner", "VIntWritable", "VLongWritable", "WholeFileInputFormat", "read_sequence_file",
+    "write_sequence_file",
+]  # fmt: skip
+
+_ON_FIRST_USE = {"diagnose": "mrlab.diagnosis"}
+"""Names that a plain job does not need, and their modules."""
+__all__ += list(_ON_FIRST_USE)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _ON_FIRST_USE:
+        raise AttributeError(f"module 'mrlab' has no attribute {name!r}")
+    return getattr(importlib.import_module(_ON_FIRST_USE[name]), name)

@@ -1,0 +1,1 @@
+"""Bytes: Writables, codecs, SequenceFiles and spill files."""

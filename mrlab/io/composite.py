@@ -1,0 +1,110 @@
+"""A tuple, NamedTuple or dataclass as a custom Writable."""
+
+import dataclasses
+from collections.abc import Sequence
+from itertools import repeat
+from operator import add, attrgetter, itemgetter
+from typing import Any
+
+from mrlab.io.java import int32
+from mrlab.io.writables import BytesWritable, Writable
+
+
+class Composite(Writable):
+    """Its fields in order, with nothing between them. Hadoop: a class that implements WritableComparable."""
+
+    def __init__(self, kind: type, names: Sequence[str], fields: Sequence[Writable]) -> None:
+        self.kind, self.names, self.fields = kind, tuple(names), tuple(fields)
+        listed = ", ".join(map(repr, fields))
+        self.name = f"({listed})" if kind is tuple else f"{kind.__name__}({listed})"
+        self.java_class = "mrlab." + ("Tuple" if kind is tuple else kind.__name__)
+        self.is_tuple = issubclass(kind, tuple)
+        # A dataclass can change after it is yielded, and so can a bytearray inside a tuple.
+        if self.is_tuple and all(field.native and field is not BytesWritable for field in fields):
+            self.native = kind
+
+    def admit(self, value: Any) -> Any:
+        if self.is_tuple and isinstance(value, tuple) and len(value) == len(self.fields):
+            parts = value
+        elif not self.is_tuple and isinstance(value, self.kind):
+            parts = tuple(getattr(value, name) for name in self.names)
+        else:
+            self._refuse(value, f"a {self.kind.__name__} of {len(self.fields)} fields")
+        return self._build([[field.admit(part) for field, part in zip(self.fields, parts)]])[0]
+
+    def check(self, values: list[Any]) -> bool:
+        return set(map(len, values)) == {len(self.fields)} and all(
+            set(map(type, column)) == {field.native} and field.check(column)
+            for field, column in self._columns(values)
+        )
+
+    def dump(self, values: list[Any]) -> list[bytes]:
+        return list(map(b"".join, self._each("dump", values)))
+
+    def read(self, data: bytes, at: int) -> tuple[Any, int]:
+        parts = []
+        for field in self.fields:
+            part, at = field.read(data, at)
+            parts.append(part)
+        return self._build([parts])[0], at
+
+    def sizes(self, values: list[Any]) -> list[int]:
+        totals = [0] * len(values)
+        for field, column in self._columns(values):
+            totals = list(map(add, totals, field.sizes(column)))
+        return totals
+
+    def hashes(self, values: list[Any]) -> list[int]:
+        """Java's Objects.hash of the fields."""
+        totals = [1] * len(values)
+        for field, column in self._columns(values):
+            totals = [31 * total + code for total, code in zip(totals, field.hashes(column))]
+        return list(map(int32, totals))
+
+    def texts(self, values: list[Any]) -> list[str]:
+        return list(map("\t".join, self._each("texts", values)))
+
+    def plain(self, values: list[Any]) -> list[Any]:
+        return list(self._each("plain", values))
+
+    def restore(self, plain: list[Any]) -> list[Any]:
+        columns = (field.restore(list(map(itemgetter(i), plain))) for i, field in enumerate(self.fields))
+        return self._build(zip(*columns))
+
+    def _columns(self, values: list[Any]) -> list[tuple[Writable, list[Any]]]:
+        getters: Any = (
+            map(itemgetter, range(len(self.fields))) if self.is_tuple else map(attrgetter, self.names)
+        )
+        return [(field, list(map(getter, values))) for field, getter in zip(self.fields, getters)]
+
+    def _each(self, method: str, values: list[Any]) -> Any:
+        """Call a method of each field on its column, and give the results row by row."""
+        return zip(*(getattr(field, method)(column) for field, column in self._columns(values)))
+
+    def _build(self, rows: Any) -> list[Any]:
+        """Make values from their fields. As in Hadoop's readFields, no constructor runs."""
+        if self.is_tuple:
+            return list(map(tuple.__new__, repeat(self.kind), rows))
+        values: list[Any] = []
+        for row in rows:
+            value: Any = object.__new__(self.kind)
+            values.append(value)
+            for name, part in zip(self.names, row):
+                object.__setattr__(value, name, part)
+        return values
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Composite) and (self.name, self.names) == (other.name, other.names)
+
+    def __hash__(self) -> int:
+        return hash(self.name)
+
+    def __reduce__(self) -> Any:
+        return Composite, (self.kind, self.names, self.fields)
+
+
+def field_names(kind: type) -> list[str]:
+    """The fields of a NamedTuple or dataclass; none for any other class."""
+    if dataclasses.is_dataclass(kind):
+        return [field.name for field in dataclasses.fields(kind)]
+    return list(getattr(kind, "_fields", ())) if issubclass(kind, tuple) else []

@@ -1,0 +1,203 @@
+"""A job: the learner's code and settings."""
+
+import inspect
+import os
+from collections.abc import Callable, Iterable, Mapping
+from types import MappingProxyType
+from typing import Any, Self
+
+from mrlab.errors import MRLabError, brief, first_line
+from mrlab.io.codecs import codec_named
+from mrlab.io.types import declared_types
+from mrlab.options import Options
+from mrlab.run import Run
+from mrlab.runtime.inputs import split_inputs
+from mrlab.runtime.settings import SETTINGS, checked_conf, is_hadoops, keywords_from
+from mrlab.stages.combine import MIN_SPILLS
+from mrlab.stages.input_formats import FileInputFormat, TextInputFormat
+from mrlab.stages.map import Mapper
+from mrlab.stages.output import FileOutputFormat, TextOutputFormat
+from mrlab.stages.reduce import Reducer
+from mrlab.stages.split import Split
+from mrlab.submit import submit, with_total_order
+
+_FORMATS = {"input_format": FileInputFormat, "output_format": FileOutputFormat}
+_ARGUMENTS = {
+    "mapper": ["key", "value"], "combiner": ["key", "values"], "reducer": ["key", "values"],
+    "partitioner": ["key", "value", "reducers"], "sort_key": ["key"], "group_key": ["key"],
+}  # fmt: skip
+
+
+class Job(Options):
+    """A MapReduce job. It is immutable, and every keyword is optional. Sizes are in bytes.
+
+    >>> from mrlab import InlineText
+    >>> def words(offset, line):
+    ...     for word in line.split():
+    ...         yield word, 1
+    >>> def add(word, counts):
+    ...     yield word, sum(counts)
+    >>> Job(mapper=words, reducer=add).run(InlineText("to be or not to be")).records()
+    [('be', 2), ('not', 1), ('or', 1), ('to', 2)]
+    """
+
+    mapper: Any = None
+    reducer: Any = None
+    combiner: Any = None
+    reducers: int = 1
+    partitioner: Callable[[Any, Any, int], int] | None = None
+    sort_key: Callable[[Any], Any] | None = None
+    group_key: Callable[[Any], Any] | None = None
+    input_format: FileInputFormat = TextInputFormat()
+    output_format: FileOutputFormat = TextOutputFormat()
+    map_output_types: tuple[Any, Any] | None = None
+    output_types: tuple[Any, Any] | None = None
+    conf: Mapping[str, Any] = MappingProxyType({})
+    sort_buffer: int = 100 * 2**20
+    spill_percent: float = 0.8
+    merge_factor: int = 10
+    min_spills_for_combine: int = MIN_SPILLS
+    map_output_codec: str | None = None
+    max_attempts: int = 1
+
+    def __init__(self, *unnamed: Any, **options: Any) -> None:
+        super().__init__(*unnamed)
+        self._change(options)
+
+    def replace(self, **changes: Any) -> Self:
+        """A variant of this job. Keys in `conf` are added to the old ones, and what is given here wins."""
+        changed = super().replace()
+        changed._change(changes)
+        return changed
+
+    def run(
+        self,
+        inputs: Any,
+        output: str | os.PathLike[str] | None = None,
+        *,
+        overwrite: bool = False,
+        engine: Any = None,
+        workers: int | None = None,
+        trace: bool | None = None,
+        fail: str | Iterable[str] = (),
+        keep_records: bool = True,
+    ) -> Run:
+        """Run the job on a file, folder, glob, `InlineText`, `InlineRecords` or `Run`, or a list of them.
+
+        output: a new folder for the part files; without it, a temporary one.
+        overwrite: replace an earlier job's output, once this job has succeeded.
+        engine: a SparkSession or SparkContext on which to run the tasks.
+        workers: how many processes; by default this one for small input, and one per core for large.
+        trace: whether to follow every record; by default only for small input.
+        fail: tasks such as "m_000001" whose attempt is to fail, once for each mention, and be retried.
+        keep_records: keep the typed copy of the output that `Run.records` and a next job read.
+        """
+        self._check_code()
+        fail = (fail,) if isinstance(fail, str) else tuple(fail)
+        return submit(self, inputs, output, overwrite, engine, workers, trace, fail, keep_records)
+
+    def splits(self, inputs: Any) -> list[Split]:
+        """The splits of this input, in the order of Hadoop's `getSplits`."""
+        return [split for split, _ in split_inputs(inputs, self.input_format).splits]
+
+    def with_total_order(self, inputs: Any, frequency: float | None = None) -> Self:
+        """A variant whose parts, end to end, are sorted: it cuts ranges from a sample of the mapper's keys.
+
+        `frequency` is the share of keys to sample; by default enough for some ten thousand.
+        """
+        self._check_code()
+        return self.replace(partitioner=with_total_order(self, inputs, frequency))
+
+    @property
+    def ignored(self) -> list[str]:
+        """The Hadoop keys in `conf` that mean nothing to this job."""
+        used = [
+            key for owner in ("job", *_FORMATS) for key in keywords_from(self.conf, owner, self._owner(owner))
+        ]
+        return [
+            key
+            for key in self.conf
+            if is_hadoops(key) and (key not in SETTINGS or SETTINGS[key].keyword not in used)
+        ]
+
+    def _owner(self, name: str) -> Options:
+        return self if name == "job" else getattr(self, name)
+
+    def _change(self, given: dict[str, Any]) -> None:
+        """Apply one call's keywords, then whatever `conf` says about the knobs that they leave alone."""
+        new = checked_conf(given.pop("conf", None) or {})
+        conf = {**self.conf, **new}
+        Options.__init__(self, **given)
+        for owner, base in _FORMATS.items():
+            if not isinstance(format := self._owner(owner), base):
+                name = getattr(format, "__name__", f"Text{base.__name__[4:]}")
+                raise MRLabError(f"{owner} takes an instance such as {name}(), not {brief(format)}.")
+        for owner in "job", *_FORMATS:
+            options = self._owner(owner)
+            by_keyword = given if owner == "job" else vars(options) if owner in given else {}
+            for key in [key for key in conf if key in SETTINGS and SETTINGS[key].owner == owner]:
+                if (keyword := SETTINGS[key].keyword) in by_keyword:
+                    if key in new:
+                        raise MRLabError(
+                            f"{keyword}= and conf[{key!r}] set the same thing. Keep one of them."
+                        )
+                    del conf[key]
+            changes = {keyword: value for keyword, (_, value) in keywords_from(conf, owner, options).items()}
+            if owner == "job":
+                Options.__init__(self, **changes)
+            elif changes:
+                vars(self)[owner] = options.replace(**changes)
+        if conf or "conf" in vars(self):
+            vars(self)["conf"] = _FrozenDict(conf)
+        self._check_settings()
+
+    def _check_settings(self) -> None:
+        if not isinstance(self.spill_percent, int | float) or not 0 < self.spill_percent <= 1:
+            raise MRLabError(
+                f"spill_percent is a share above 0 and at most 1, not {brief(self.spill_percent)}."
+            )
+        declared_types(self.map_output_types)
+        declared_types(self.output_types)
+        for codec in filter(None, [self.map_output_codec, getattr(self.output_format, "codec", None)]):
+            codec_named(codec)
+
+    def _check_code(self) -> None:
+        for role, arguments in _ARGUMENTS.items():
+            if (code := getattr(self, role)) is None:
+                continue
+            base: Any = {"mapper": Mapper, "combiner": Reducer, "reducer": Reducer}.get(role)
+            if base and isinstance(code, type) and issubclass(code, base):
+                code, arguments = getattr(code, "map" if base is Mapper else "reduce"), ["self", *arguments]
+            elif not callable(code) or (base and isinstance(code, type)):
+                also = f", or a subclass of {base.__name__} (the class itself)" if base else ""
+                raise MRLabError(
+                    f"{role} takes a function of ({', '.join(arguments)}){also}, not {brief(code)}."
+                )
+            try:
+                inspect.signature(code).bind(*arguments)
+            except ValueError:  # Some built-ins have no signature.
+                pass
+            except TypeError:
+                raise MRLabError(
+                    f"The {role} must take the arguments ({', '.join(arguments)}), but it takes "
+                    f"{inspect.signature(code)}.\n  Your code: {first_line(code) or brief(code)}"
+                ) from None
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        raise _Immutable(f"A Job cannot be changed. Make a variant: job = job.replace({name}=...).")
+
+
+class _Immutable(MRLabError, AttributeError):
+    pass
+
+
+class _FrozenDict(dict[str, Any]):
+    """Unlike a MappingProxyType, it can be copied and pickled."""
+
+    def _refuse(self, *arguments: Any, **keywords: Any) -> Any:
+        raise _Immutable("A Job's conf cannot be changed. Make a variant: job = job.replace(conf={...}).")
+
+    __setitem__ = __delitem__ = __ior__ = update = pop = popitem = setdefault = clear = _refuse
+
+    def __reduce__(self) -> Any:
+        return _FrozenDict, (dict(self),)

@@ -1,0 +1,43 @@
+"""What a task's code can see of the task: `self.context` in a Mapper or Reducer."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from mrlab.runtime.counters import FRAMEWORK, Counter, Name, counter_name
+from mrlab.stages.read import Cursor
+from mrlab.stages.split import Split
+
+
+class Context:
+    def __init__(
+        self, conf: Mapping[str, Any], task_id: str = "m_000000", attempt: int = 0, split: Split | None = None
+    ) -> None:
+        self.conf = dict(conf)
+        self.task_id = task_id
+        self.attempt = attempt
+        """0 the first time that this task is tried."""
+        self.split = split
+        """The map task's split; None in a reduce task."""
+        self.cursor = Cursor()
+        if split and split.pieces:
+            self.cursor.start(split.pieces[0])
+        self._counters: dict[Name, Counter] = defaultdict(Counter)
+
+    @property
+    def path(self) -> Path | None:
+        """The file being read, which changes along a combined split. Hadoop: mapreduce.map.input.file."""
+        return self.cursor.piece.path if self.split else None
+
+    def counter(self, group: Any, name: Any = None) -> Counter:
+        """The counter of this group and name, or of this Enum member."""
+        return self._counters[counter_name(group, name)]
+
+    def count(self, **amounts: int) -> None:
+        """Add to Hadoop's own counters."""
+        for name, amount in amounts.items():
+            self._counters[FRAMEWORK, name].value += amount
+
+    def counts(self) -> dict[Name, int]:
+        return {name: counter.value for name, counter in self._counters.items()}

@@ -1,0 +1,58 @@
+"""A whole job: all map tasks, then the shuffle, then all reduce tasks. Hadoop: LocalJobRunner."""
+
+from collections.abc import Sequence
+from operator import attrgetter
+
+from mrlab.errors import MRLabError
+from mrlab.io.writables import LongWritable, Text, Types
+from mrlab.runtime.context import Context
+from mrlab.runtime.map_task import MapTask
+from mrlab.runtime.progress import Progress
+from mrlab.runtime.reduce_task import ReduceTask
+from mrlab.runtime.task import Plan, Report, Task
+from mrlab.runtime.workers import Runner
+from mrlab.stages.shuffle import fetch
+
+
+def run_tasks(plan: Plan, tasks: list[MapTask], runner: Runner) -> tuple[list[Report], list[Report]]:
+    """The reports of the map tasks, and of the reduce tasks."""
+    progress = Progress(plan, len(tasks), plan.job.reducers)
+
+    def finish(tasks: Sequence[Task]) -> list[Report]:
+        reports = []
+        for report in runner(tasks):
+            progress.done.add(report.id)
+            reports.append(report)
+        return sorted(reports, key=attrgetter("id"))
+
+    with progress.shown():
+        maps = finish(tasks)
+        types = agreed_types(maps) or plan.map_output_types
+        outputs = [report.output for report in maps]
+        reduces = finish([ReduceTask(n, fetch(outputs, n), types) for n in range(plan.job.reducers)])
+    return maps, reduces
+
+
+def agreed_types(reports: Sequence[Report]) -> Types | None:
+    """Each task infers types from its own first pair, so they must be compared afterwards."""
+    typed = [report for report in reports if report.types]
+    for report in typed:
+        if report.types != typed[0].types:
+            option = "map_output_types" if report.id.startswith("m") else "output_types"
+            raise MRLabError(
+                f"Type mismatch between tasks: {typed[0].id} yielded {typed[0].types}, but {report.id} yielded "
+                f"{report.types}. Yield the same types everywhere (0.0 is a float, 0 is not), or declare {option}."
+            )
+    return typed[0].types if typed else None
+
+
+def finish_parts(plan: Plan, reports: Sequence[Report]) -> Types:
+    """Write the parts of tasks that had no pairs to infer types from. Return the output's types."""
+    types = agreed_types(reports) or plan.output_types or (LongWritable, Text)  # Hadoop's defaults.
+    for number, report in enumerate(reports):
+        if report.part is None:
+            report.part = plan.job.output_format.part_name(report.id[0], number)
+            with (plan.parts / report.part).open("wb") as file:
+                plan.job.output_format.write_batches(file, iter(()), types, Context(plan.conf, report.id))
+        report.part_size = (plan.parts / report.part).stat().st_size
+    return types

@@ -1,0 +1,107 @@
+"""Where tasks run: in this process, or in a worker process for each core."""
+
+import pickle
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, Protocol
+
+from mrlab.errors import MRLabError, TaskError
+from mrlab.runtime.task import Plan, Report, Task
+
+
+class Runner(Protocol):
+    def __call__(self, tasks: Sequence[Task]) -> Iterator[Report]:
+        """Run the tasks, and yield each one's report, in any order."""
+
+
+@contextmanager
+def in_process(plan: Plan) -> Iterator[Runner]:
+    yield lambda tasks: (task.run(plan) for task in tasks)
+
+
+@contextmanager
+def in_workers(plan: Plan, workers: int | None) -> Iterator[Runner]:
+    """New processes for each job, so that none keeps an old copy of a learner's module or its state."""
+    from concurrent.futures import as_completed
+
+    import loky
+
+    workers = workers or loky.cpu_count()
+    packed_plan = pack(plan)
+    pool = loky.ProcessPoolExecutor(workers, env={"OPENBLAS_NUM_THREADS": "1"}, initializer=_exit_with_parent)
+
+    def run(tasks: Sequence[Task]) -> Iterator[Report]:
+        step = len(tasks) // (16 * workers) + 1  # Thousands of tiny tasks travel in bundles.
+        bundles = [pack(tasks[at : at + step]) for at in range(0, len(tasks), step)]
+        try:
+            for future in as_completed([pool.submit(_run_bundle, packed_plan, bundle) for bundle in bundles]):
+                yield from unpack_outcome(future.result())
+        except loky.BrokenProcessPool as error:
+            raise MRLabError(
+                "A worker process died: it was killed, ran out of memory, or its code ended the process. "
+                "No output was written. Try workers=1 to run the job in this process."
+            ) from error
+
+    try:
+        yield run
+    finally:
+        pool.shutdown(kill_workers=True)
+
+
+def pack(thing: Any) -> bytes:
+    """Unlike pickle, cloudpickle can send functions and classes that were defined in a notebook."""
+    import cloudpickle
+
+    try:
+        return cloudpickle.dumps(thing)
+    except Exception as error:
+        raise MRLabError(
+            f"The job cannot be sent to other processes: {error}. Open files and connections in setup(), "
+            "or run with workers=1."
+        ) from error
+
+
+def pack_failure(error: TaskError) -> bytes:
+    """An error with its cause, which pickling an exception would drop."""
+    try:
+        pickle.loads(packed := pack((error, error.__cause__)))
+    except Exception:
+        return pack((error, RuntimeError(repr(error.__cause__))))
+    return packed
+
+
+def unpack_outcome(packed: bytes) -> Any:
+    """What was packed; a packed failure is raised."""
+    outcome = pickle.loads(packed)
+    if isinstance(outcome, tuple):
+        raise outcome[0] from outcome[1]
+    return outcome
+
+
+def _run_bundle(packed_plan: bytes, packed_tasks: bytes) -> bytes:
+    try:
+        plan, tasks = pickle.loads(packed_plan), pickle.loads(packed_tasks)
+    except Exception as error:
+        return pack_failure(TaskError(f"A worker cannot load the job: {error!r}. Try workers=1."))
+    try:
+        return pack([task.run(plan) for task in tasks])
+    except TaskError as error:
+        return pack_failure(error)
+
+
+def _exit_with_parent() -> None:
+    """Leave an interrupt to the parent, and do not outlive one that was killed."""
+    import os
+    import signal
+    import threading
+    import time
+
+    import psutil
+
+    def watch(parent: psutil.Process | None) -> None:
+        while parent and parent.is_running() and psutil.Process().ppid() == parent.pid:
+            time.sleep(0.5)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, args=[psutil.Process().parent()], daemon=True).start()

@@ -1,0 +1,1 @@
+"""The stages of a MapReduce job, a file each, in plain Python."""

@@ -1,0 +1,33 @@
+"""Reducing: call the reducer once for each group. One reduce task makes many such calls."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from mrlab.io.batch import Batch, Pair
+from mrlab.stages.emit import Emitter, TaskCode, steps
+from mrlab.stages.group import Values
+
+
+class Reducer(TaskCode):
+    """Subclass this when a function is not enough: for `setup`, `cleanup` or `self.context`.
+
+    To take all of a task's (key, values) groups in one loop, define `run(self, groups)` instead of `reduce`.
+    """
+
+    def reduce(self, key: Any, values: Values) -> Iterable[Pair] | None:
+        """As in Hadoop, the default passes each record on."""
+        return values.with_keys()
+
+
+def reduce_groups(
+    reducer: Any, groups: Iterable[Pair], context: Any = None, emitter: Emitter | None = None
+) -> Iterator[Batch]:
+    """Hadoop: Reducer.run.
+
+    >>> def add(word, counts):
+    ...     yield word, sum(counts)
+    >>> list(reduce_groups(add, [("be", [1]), ("to", [1, 1])]))
+    [Batch(keys=['be', 'to'], values=[1, 2])]
+    """
+    emitter = emitter or Emitter("reducer")
+    return emitter.run(steps(reducer or Reducer, "reduce", groups, context))

@@ -1,0 +1,81 @@
+"""Total order: give each reducer a range of keys, so that the part files, end to end, are sorted."""
+
+import struct
+from bisect import bisect_right
+from collections.abc import Callable, Iterable
+from itertools import pairwise
+from typing import Any
+
+from mrlab.errors import MRLabError, brief
+from mrlab.io.types import writable_of
+from mrlab.io.writables import Writable
+from mrlab.stages.partition import KeyPartitioner
+from mrlab.stages.sort import ranks
+
+SortKey = Callable[[Any], Any] | None
+
+
+class TotalOrderPartitioner(KeyPartitioner):
+    """A key's partition is the number of cut keys at or below it, in the job's sort order.
+
+    >>> by_range = TotalOrderPartitioner(["g", "p"])
+    >>> [by_range(word, None, 3) for word in ["ant", "g", "zebra"]]
+    [0, 1, 2]
+    """
+
+    def __init__(self, cuts: Iterable[Any], sort_key: SortKey = None) -> None:
+        self.cuts, self.sort_key = list(cuts), sort_key
+
+    def partitions(self, keys: list[Any], key_type: Writable, reducers: int) -> list[int]:
+        if len(self.cuts) != reducers - 1:
+            raise MRLabError(
+                f"Wrong number of partitions in keyset: {reducers} reducers need {reducers - 1} cut keys, "
+                f"not {len(self.cuts)}. Set reducers={len(self.cuts) + 1}, or sample again."
+            )
+        cuts = ranks([key_type.admit(cut) for cut in self.cuts], key_type, self.sort_key)
+        if not all(low < high for low, high in pairwise(cuts)):
+            raise MRLabError(f"Split points are out of order: {brief(self.cuts)}. Each must follow the last.")
+        return [bisect_right(cuts, rank) for rank in ranks(keys, key_type, self.sort_key)]
+
+    def __repr__(self) -> str:
+        return f"TotalOrderPartitioner({brief(self.cuts)})"
+
+
+def interval_sample(keys: Iterable[Any], frequency: float) -> list[Any]:
+    """Keep a key whenever less than this share has been kept. Hadoop: InputSampler.IntervalSampler.
+
+    >>> interval_sample("abcdefgh", 0.25)
+    ['a', 'e']
+    """
+    kept: list[Any] = []
+    for seen, key in enumerate(keys, 1):
+        if len(kept) / seen < frequency:
+            kept.append(key)
+    return kept
+
+
+def cut_keys(sample: Iterable[Any], reducers: int, sort_key: SortKey = None) -> list[Any]:
+    """The keys that cut a sample into equal shares. Hadoop: InputSampler.writePartitionFile.
+
+    >>> cut_keys("abcdefghij", 4)
+    ['d', 'f', 'i']
+    """
+    sample = list(sample)
+    ranked = ranks(sample, writable_of(sample[0]), sort_key) if sample else []
+    order = sorted(range(len(sample)), key=ranked.__getitem__)
+    cuts: list[int] = []
+    for share in range(1, reducers):
+        at = int(_float32(_float32(len(sample) / reducers) * share) + 0.5)
+        while cuts and at < len(order) and ranked[order[at]] <= ranked[cuts[-1]]:
+            at += 1  # A common key would be the cut twice, and Hadoop's job would fail.
+        if at >= len(order):
+            raise MRLabError(
+                f"The sample of {len(sample)} keys has too few different ones for {reducers} reducers. "
+                "Sample more of them, or use fewer reducers."
+            )
+        cuts.append(order[at])
+    return [sample[at] for at in cuts]
+
+
+def _float32(number: float) -> float:
+    return struct.unpack("f", struct.pack("f", number))[0]

@@ -1,0 +1,156 @@
+"""The trace of a run. Records are numbered, and everything else refers to them by number.
+
+Sorting, spilling, merging and shuffling only move a record, so it keeps its number throughout. A
+mapper, combiner or reducer makes new records, whose `parents` are the inputs of that call.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from mrlab.errors import MRLabError
+from mrlab.io.writables import Types
+from mrlab.runtime.counters import Counters
+from mrlab.runtime.watch import Sample
+from mrlab.stages.listing import InputFile
+from mrlab.stages.read import Place
+from mrlab.stages.split import Split
+
+Ids = list[int]
+
+
+@dataclass(slots=True)
+class Record:
+    id: int
+    stage: str
+    """What made it: "read", "mapper", "combiner" or "reducer"."""
+    task: str
+    key: Any
+    value: Any
+    parents: Ids = field(default_factory=list)
+    partition: int | None = None
+    place: Place | None = None
+    """For a record that was read: its bytes in the input."""
+
+
+@dataclass(slots=True)
+class Call:
+    """One call of a learner's code. What `cleanup` yields may owe something to every input."""
+
+    method: str
+    """"setup", "map", "reduce" or "cleanup"."""
+    inputs: Ids
+    outputs: Ids
+
+
+@dataclass(slots=True)
+class SegmentTrace:
+    """One partition of a spill, a merge pass or a map's output, or all that a reducer merged."""
+
+    name: str
+    """Such as m_000000/spill0, m_000000/pass0, m_000000/output or r_000000/input."""
+    partition: int
+    count: int
+    size: int
+    """Bytes, as Hadoop's IFile."""
+    sources: list[str] = field(default_factory=list)
+    """The names of the segments, of the same partition, that were merged into this one."""
+    combined: bool = False
+    sorted: Ids = field(default_factory=list)
+    """The records in order, before any combiner."""
+    calls: list[Call] = field(default_factory=list)
+    """The combiner's calls."""
+    records: Ids = field(default_factory=list)
+    """What was stored."""
+
+
+@dataclass(slots=True)
+class SpillTrace:
+    count: int
+    used: int
+    """Bytes of the sort buffer."""
+    segments: list[SegmentTrace]
+    records: Ids = field(default_factory=list)
+    """In the order they were emitted."""
+
+
+@dataclass
+class TaskTrace:
+    id: str
+    counters: Counters
+    failures: list[str]
+    """Why each earlier attempt failed."""
+    samples: list[Sample]
+    """The first few records, as text; present even when the trace is not complete."""
+    split: Split | None = None
+    input_format: Any = None
+    inputs: Ids = field(default_factory=list)
+    calls: list[Call] = field(default_factory=list)
+    outputs: Ids = field(default_factory=list)
+    spills: list[SpillTrace] = field(default_factory=list)
+    passes: list[SegmentTrace] = field(default_factory=list)
+    """Merges to disk that came before the final one."""
+    segments: list[SegmentTrace] = field(default_factory=list)
+    """A map's output for each reducer (its spill's segments, if it had one), or what a reducer fetched."""
+    merged: SegmentTrace | None = None
+    """A reducer's input."""
+    part: str | None = None
+    part_size: int = 0
+
+
+@dataclass(repr=False)
+class Trace:
+    complete: bool
+    """Whether records were followed. If not, every list of ids is empty, and all else is still here."""
+    files: list[InputFile]
+    skipped: list[str]
+    maps: list[TaskTrace]
+    reduces: list[TaskTrace]
+    map_output_types: Types | None
+    output_types: Types
+    records: list[Record]
+
+    @property
+    def outputs(self) -> Ids:
+        """The job's output records, part by part."""
+        return [id for task in self.reduces or self.maps for id in task.outputs]
+
+    def sources(self, key: Any) -> list[tuple[Path, int]]:
+        """The path and offset of each input record behind an output key."""
+        if not self.complete:
+            raise MRLabError("This run was too large to follow record by record. Run it with trace=True.")
+        outputs = [id for id in self.outputs if self.records[id].key == key]
+        places = (self.records[id].place for id in self.ancestors(outputs))
+        return sorted((place.piece.path, place.start) for place in places if place)
+
+    def ancestors(self, ids: Iterable[int]) -> set[int]:
+        """These records and all that they were made from."""
+        return _reach(ids, lambda id: self.records[id].parents)
+
+    def descendants(self, ids: Iterable[int]) -> set[int]:
+        """These records and all that were made from them."""
+        return _reach(ids, self._children.__getitem__)
+
+    def lineage(self, id: int) -> set[int]:
+        return self.ancestors([id]) | self.descendants([id])
+
+    @cached_property
+    def _children(self) -> list[Ids]:
+        children: list[Ids] = [[] for _ in self.records]
+        for record in self.records:
+            for parent in record.parents:
+                children[parent].append(record.id)
+        return children
+
+    def __repr__(self) -> str:
+        records = f"{len(self.records)} records" if self.complete else "totals and samples only"
+        return f"<Trace of {len(self.maps)} map and {len(self.reduces)} reduce tasks: {records}>"
+
+
+def _reach(ids: Iterable[int], neighbours: Any) -> set[int]:
+    found = edge = set(ids)
+    while edge := {other for id in edge for other in neighbours(id)} - found:
+        found = found | edge
+    return found
