@@ -1,8 +1,11 @@
 """Where tasks run: in this process, or in a worker process for each core."""
 
+import io
+import marshal
 import pickle
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from types import CodeType
 from typing import Any, Protocol
 
 from mrlab.errors import MRLabError, TaskError
@@ -52,8 +55,15 @@ def pack(thing: Any) -> bytes:
     """Unlike pickle, cloudpickle can send functions and classes that were defined in a notebook."""
     import cloudpickle
 
+    class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+        def reducer_override(self, thing: Any) -> Any:
+            if isinstance(thing, CodeType):  # cloudpickle would drop the file name that errors need.
+                return marshal.loads, (marshal.dumps(thing),)
+            return super().reducer_override(thing)
+
     try:
-        return cloudpickle.dumps(thing)
+        Pickler(packed := io.BytesIO()).dump(thing)
+        return packed.getvalue()
     except Exception as error:
         raise MRLabError(
             f"The job cannot be sent to other processes: {error}. Open files and connections in setup(), "

@@ -79,7 +79,7 @@ class Emitter:
                 call = function if inspect.isgeneratorfunction(function) else partial(_returned, function)
                 for arguments in calls:
                     pairs = call(*arguments)
-                    for pair in pairs if key_class else _yielded_only(pairs):
+                    for pair in pairs if key_class else (_kept_open := _yielded_only(pairs)):
                         try:
                             key, value = pair
                         except (TypeError, ValueError):
