@@ -1,0 +1,38 @@
+"""The `mrlab` command. Results go to standard output, and all else to standard error.
+
+Exit codes: 0 done, 1 failed, 2 wrong usage, 130 interrupted, 141 the pipe's reader left, 143 terminated.
+"""
+
+import io
+import os
+import signal
+import sys
+from collections.abc import Sequence
+
+from mrlab.cli.arguments import parse
+from mrlab.errors import MRLabError
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, io.TextIOWrapper):  # Windows would encode a pipe in its local code page.
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    # An exception, unlike the default sudden death, lets half-written output be removed.
+    usual = signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))
+    try:
+        command, options = parse(arguments)
+        code = command(**options)
+        sys.stdout.flush()
+        return code or 0
+    except KeyboardInterrupt:
+        print("mrlab: interrupted", file=sys.stderr)
+        return 130
+    except (MRLabError, OSError) as error:
+        if isinstance(error, OSError):  # Python flushes once more as it exits, and would complain again.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if isinstance(error, BrokenPipeError):
+            return 141
+        print(f"mrlab: {error}", file=sys.stderr)
+        return 1
+    finally:
+        signal.signal(signal.SIGTERM, usual)

@@ -1,0 +1,108 @@
+"""Each command's arguments and help. A command's code is imported only once it has been chosen."""
+
+import argparse
+import pkgutil
+import sys
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from mrlab.errors import did_you_mean
+
+
+def parse(arguments: Sequence[str] | None) -> tuple[Callable[..., int | None], dict[str, Any]]:
+    """The chosen command's function, and the keywords to call it with."""
+    parser = argparse.ArgumentParser(
+        prog="mrlab",
+        description="Hadoop MapReduce with a glass wall. New here? Start with: mrlab lab",
+        epilog="For one command's options: mrlab COMMAND --help",
+    )
+    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+
+    def command(name: str, function: str, summary: str, example: str) -> Callable[..., Any]:
+        own = commands.add_parser(
+            name,
+            help=summary,
+            description=f"{summary[0].upper()}{summary[1:]}.",
+            epilog=f"example:\n  mrlab {name} {example}",
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+            allow_abbrev=False,
+        )
+        own.set_defaults(function=f"mrlab.cli.{function}")
+        return own.add_argument
+
+    add = command("lab", "course:lab", "copy the lessons to a folder and open them", "lessons --port=8890")
+    add(
+        "folder",
+        nargs="?",
+        metavar="DIR",
+        help="default: mrlab-lessons; a file already there is never replaced",
+    )
+    add("--copy-only", action="store_true", help="do not start JupyterLab, which gets any other option")
+
+    add = command(
+        "run",
+        "jobs:run",
+        "run the job that a Python file defines",
+        "job.py -D mapreduce.job.reduces=2 in out",
+    )
+    add("file", metavar="JOB.py", help="a Python file that sets job = Job(...)")
+    add("inputs", nargs="+", metavar="IN", help="a file, folder or glob")
+    add("output", metavar="OUT", help="a new folder for the part files")
+    _job_options(add)
+
+    add = command("text", "text:text", "print SequenceFiles, compressed and plain text", "out/part-r-00000")
+    add("paths", nargs="+", metavar="FILE", help="a file or glob; a folder stands for its visible files")
+
+    add = command("quiz", "course:quiz", "write a quiz and its answers", "7 week3")
+    add("seed", type=int, metavar="SEED", help="a number; the same seed gives the same quiz")
+    add("folder", metavar="FOLDER", help="where to write them")
+
+    add = command("export", "course:export", "write the lessons as web pages that need no Python", "site")
+    add("folder", metavar="FOLDER", help="where to write them")
+
+    return _chosen(parser, commands.choices, arguments)
+
+
+def _chosen(parser: Any, commands: Any, arguments: Sequence[str] | None) -> tuple[Any, dict[str, Any]]:
+    name, *rest = (sys.argv[1:] if arguments is None else arguments) or ["--help"]
+    if name not in commands:
+        if not name.startswith("-"):
+            parser.error(f"there is no command {name!r}.{did_you_mean(name, commands)} See mrlab --help.")
+        parser.parse_args([name])
+    if name == "lab":
+        # JupyterLab's options may have values, so DIR is only ever the first word.
+        ours = [word for word in rest if word in ("--copy-only", "-h", "--help")]
+        theirs = [word for word in rest if word not in ours]
+        if theirs and not theirs[0].startswith("-"):
+            ours.append(theirs.pop(0))
+        options = vars(commands[name].parse_args(ours)) | {"jupyter_options": theirs}
+    else:
+        options = vars(commands[name].parse_intermixed_args(rest))
+    return pkgutil.resolve_name(options.pop("function")), options
+
+
+def _job_options(add: Callable[..., Any]) -> None:
+    add("-D", dest="conf", action="append", default=[], type=_setting, metavar="KEY=VALUE",
+        help="a Hadoop setting or one of your own; may be repeated")  # fmt: skip
+    add(
+        "--overwrite",
+        action="store_true",
+        help="replace an earlier job's output, once this one has succeeded",
+    )
+    add("--workers", type=int, metavar="N", help="how many processes; default: one per core for large input")
+
+
+def _setting(text: str) -> tuple[str, str]:
+    key, equals, value = text.partition("=")
+    if not (key and equals):
+        raise argparse.ArgumentTypeError(f"write KEY=VALUE, not {text!r}")
+    return key, value
+
+
+class _Version(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *unused: Any, **unused_too: Any) -> None:
+        from importlib.metadata import version
+
+        print(f"mrlab {version('mrlab')}")
+        parser.exit()

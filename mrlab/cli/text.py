@@ -1,0 +1,61 @@
+"""`mrlab text`: print a file's records, whatever kind of file it is. Hadoop: `hadoop fs -text`."""
+
+import sys
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from mrlab.errors import MRLabError
+from mrlab.io.codecs import CHUNK, codec_named, read_chunks
+from mrlab.io.sequence_reader import read_header, read_stretches
+from mrlab.io.writables import BytesWritable
+from mrlab.stages.listing import list_files
+
+
+def text(paths: list[str]) -> int:
+    """Like `cat`, go on to the next file after one that cannot be read."""
+    code = 0
+    for given in paths:
+        try:
+            for path in _files(given):
+                sys.stdout.buffer.writelines(printed(path))
+        except (MRLabError, PermissionError) as error:
+            sys.stdout.flush()
+            print(f"mrlab: {error}", file=sys.stderr)
+            code = 1
+    return code
+
+
+def _files(given: str) -> list[Path]:
+    if Path(given).is_file():  # Even a hidden one: the shell turns out/* into out/_SUCCESS and the parts.
+        return [Path(given)]
+    return [file.path for file in list_files([given], map_files=True).files]
+
+
+def printed(path: Path) -> Iterator[bytes]:
+    """As in Hadoop, the first bytes tell a SequenceFile or gzip, and the suffix tells any other codec."""
+    with path.open("rb") as file:
+        start = file.read(4)
+    if (
+        start[:3] == b"SEQ" and b"\0" < start[3:] < b"\t"
+    ):  # Text may begin with SEQ too, but not with a version.
+        return _records(path)
+    return _gunzipped(path) if start[:2] == b"\x1f\x8b" else read_chunks(path)
+
+
+def _records(path: Path) -> Iterator[bytes]:
+    """A line for each pair. A class that mrlab does not know is shown as its bytes."""
+    key_type, value_type = (type or BytesWritable for type in read_header(path).types())
+    for stretch in read_stretches(path):
+        pairs = zip(key_type.texts(stretch.keys), value_type.texts(stretch.values))
+        yield "".join([f"{key}\t{value}\n" for key, value in pairs]).encode()
+
+
+def _gunzipped(path: Path) -> Iterator[bytes]:
+    import zlib
+
+    with path.open("rb") as file:
+        try:
+            yield from codec_named("gzip").unpack(iter(partial(file.read, CHUNK), b""))
+        except (ValueError, zlib.error) as error:
+            raise MRLabError(f"{path.name} is cut off or damaged: {error}. Copy it again.") from error
