@@ -1,0 +1,105 @@
+"""The benchmark's jobs as a student would write them. peers/Jobs.java has their twins.
+
+python jobs.py JOB INPUT_FORMAT OUTPUT_FORMAT IN OUT [KEY=VALUE ...]
+"""
+
+import sys
+from typing import NamedTuple
+
+import mrlab
+from mrlab import IntWritable, Job, Mapper, Text
+
+
+def words(key, line):
+    for word in line.split():
+        yield word, 1
+
+
+def add(key, numbers):
+    yield key, sum(numbers)
+
+
+def line_as_key(offset, line):
+    yield line, None
+
+
+def amounts(customer, amount):
+    yield customer[:6], int(amount) % 100
+
+
+def first_bytes(offset, record):
+    yield record[:3].decode(), 1
+
+
+def lengths(line, length):
+    yield line[:2], length
+
+
+def with_length(offset, line):
+    yield line, len(line)
+
+
+class Purchase(NamedTuple):
+    customer: str
+    amount: int
+
+
+def purchases(offset, line):
+    customer, amount = line.split("\t")
+    yield Purchase(customer, int(amount)), int(amount)
+
+
+def dearest(purchase, amounts):
+    yield purchase.customer, purchase.amount
+
+
+class Tag(Mapper):
+    def setup(self):
+        self.table = self.context.split.path.name[0]
+
+    def map(self, offset, line):
+        customer, rest = line.split("\t")
+        yield customer, self.table + rest
+
+
+def join(customer, rows):
+    rows = list(rows)
+    for town in (row[1:] for row in rows if row[0] == "c"):
+        for row in rows:
+            if row[0] == "o":
+                yield customer, f"{town}\t{row[1:]}"
+
+
+class NameFiles(Mapper):
+    def map(self, key, content):
+        yield self.context.split.path.name, content
+
+
+counting = Job(reducer=add, combiner=add, output_types=(Text, IntWritable))
+job = counting.replace(mapper=words)
+JOBS = {
+    "count": job,
+    "count-uncombined": job.replace(combiner=None),
+    "amounts": counting.replace(mapper=amounts),
+    "first-bytes": counting.replace(mapper=first_bytes),
+    "lengths": counting.replace(mapper=lengths),
+    "with-length": Job(mapper=with_length, output_types=(Text, IntWritable)),
+    "sort": Job(mapper=line_as_key),
+    "dearest": Job(
+        mapper=purchases,
+        reducer=dearest,
+        partitioner=lambda key, value, reducers: ord(key.customer[-1]) % reducers,
+        sort_key=lambda key: (key.customer, -key.amount),
+        group_key=lambda key: key.customer,
+    ),
+    "join": Job(mapper=Tag, reducer=join),
+    "pack": Job(mapper=NameFiles),
+}
+
+if __name__ == "__main__":
+    name, input_format, output_format, source, output, *settings = sys.argv[1:]
+    JOBS[name].replace(
+        input_format=getattr(mrlab, f"{input_format}InputFormat")(),
+        output_format=getattr(mrlab, f"{output_format}OutputFormat")(),
+        conf=dict(setting.split("=") for setting in settings),
+    ).run(source, output)
