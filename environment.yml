@@ -1,0 +1,24 @@
+name: mrlab
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11
+  - anywidget>=0.9
+  - beautifulsoup4>=4.12
+  - cloudpickle>=3.0
+  - cramjam>=2.9
+  - ipywidgets>=8.1
+  - jupyterlab>=4.2
+  - loky>=3.5
+  - matplotlib-base>=3.8
+  - nbconvert-core>=7.16
+  - nbval>=0.11
+  - numpy>=1.26
+  - pandas>=2.2
+  - psutil>=5.9
+  - pygments>=2.17
+  - pytest>=8
+  - pip
+  - pip:
+      - -e .
