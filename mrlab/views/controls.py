@@ -1,0 +1,51 @@
+"""The controls of a view: ipywidgets, dressed alike."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import ipywidgets
+
+Control = Any
+
+
+def _dressed(kind: Any, name: str, width: str, **traits: Any) -> Control:
+    return kind(description=name, style={"description_width": "initial"}, layout={"width": width}, **traits)
+
+
+def slider(name: str, value: int, low: int, high: int, step: int = 1) -> Control:
+    """A whole number. The range stretches to hold `value`."""
+    low, high = min(low, value), max(high, value)
+    return _dressed(ipywidgets.IntSlider, name, "300px", value=value, min=low, max=high, step=step)
+
+
+def ladder(name: str, value: Any, options: Iterable[Any] | Mapping[str, Any]) -> Control:
+    """A slider over a list of values, or over a dict of them by label."""
+    return _dressed(ipywidgets.SelectionSlider, name, "300px", options=_listed(options), value=value)
+
+
+def choice(name: str, value: Any, options: Iterable[Any] | Mapping[str, Any]) -> Control:
+    """A menu of values, or of a dict of them by label."""
+    return _dressed(ipywidgets.Dropdown, name, "max-content", options=_listed(options), value=value)
+
+
+def toggle(name: str, value: bool) -> Control:
+    return _dressed(ipywidgets.Checkbox, name, "max-content", value=value, indent=False)
+
+
+def textbox(name: str, value: str, rows: int = 1) -> Control:
+    if rows == 1:
+        return _dressed(ipywidgets.Text, name, "300px", value=value)
+    return _dressed(ipywidgets.Textarea, name, "460px", value=value, rows=rows)
+
+
+def _listed(options: Iterable[Any] | Mapping[str, Any]) -> list[Any]:
+    return list(options.items() if isinstance(options, Mapping) else options)
+
+
+def positions(control: Control) -> list[Any]:
+    """Every value that a control can be moved to. For a text box, that is its text and no text."""
+    if hasattr(control, "options"):
+        return [option[1] if isinstance(option, tuple) else option for option in control.options]
+    if hasattr(control, "max"):
+        return list(range(control.min, control.max + 1, control.step))
+    return [False, True] if isinstance(control.value, bool) else [control.value, ""]

@@ -1,0 +1,213 @@
+"""A small SVG builder. All text passes through `Svg.text`, so a record can never become markup."""
+
+import html
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from math import atan2, cos, sin
+from typing import Any
+
+from mrlab.views import palette
+from mrlab.views.text import clip, label, visible, width, wrap
+
+WIDTH = 960
+"""A notebook's output area at 1280x720 is about this wide. A picture shrinks to fit a narrower one."""
+SIZE = 15
+CHIP = 22
+"""The height of a record."""
+
+_STYLE = (
+    f".mr{{font:{SIZE}px Arial,Helvetica,'Liberation Sans',sans-serif;fill:var(--ink)}}"
+    ".mr text{white-space:pre}.mr .b{font-weight:700}.mr .middle{text-anchor:middle}.mr .end{text-anchor:end}"
+    ".mr .m{font-family:Menlo,Consolas,'DejaVu Sans Mono',monospace}"
+)
+
+
+def _n(number: float) -> str:
+    return f"{round(number, 1) + 0:g}"
+
+
+def _escaped(text: str) -> str:
+    return html.escape(visible(text), quote=False)
+
+
+class Svg:
+    """A picture. Colours are names from `palette.COLOURS`. Its height grows with what is drawn.
+
+    >>> svg = Svg("A greeting")
+    >>> _ = svg.text(10, 20, "</svg>")
+    >>> svg.texts, "&lt;/svg&gt;" in svg.markup()
+    (['</svg>'], True)
+    """
+
+    def __init__(self, title: str, width: float = WIDTH, height: float = 0) -> None:
+        self.title, self.width, self.height = visible(title), width, height
+        self.texts: list[str] = []
+        """Every piece of text, as drawn."""
+        self._parts: list[tuple[str, str]] = []  # Each as it is in the live picture, and in the still.
+        self._paints = {("fill", "paper"), ("fill", "ink")}
+        self._top: float = 0
+
+    def rect(
+        self, x: float, y: float, w: float, h: float, fill: str = "panel", stroke: str | None = None,
+        *, radius: float = 4, thick: float = 1, dashed: bool = False,
+    ) -> None:  # fmt: skip
+        corners = f" rx='{_n(radius)}'" if radius else ""
+        box = f"x='{_n(x)}' y='{_n(y)}' width='{_n(max(w, 0))}' height='{_n(max(h, 0))}'{corners}"
+        self._add(f"<rect {box}{self._paint(fill, stroke, thick, dashed)}/>", y + h)
+
+    def path(
+        self, d: str, stroke: str | None = "line", fill: str = "none",
+        *, thick: float = 1, dashed: bool = False, bottom: float = 0,
+    ) -> None:  # fmt: skip
+        """Any shape. `bottom` is its lowest point, if the picture must grow for it."""
+        self._add(f"<path d='{html.escape(d)}'{self._paint(fill, stroke, thick, dashed)}/>", bottom)
+
+    def line(
+        self, x1: float, y1: float, x2: float, y2: float, stroke: str = "line",
+        *, thick: float = 1, dashed: bool = False, arrow: bool = False,
+    ) -> None:  # fmt: skip
+        d = f"M{_n(x1)} {_n(y1)}L{_n(x2)} {_n(y2)}"
+        self.path(d, stroke, thick=thick, dashed=dashed, bottom=max(y1, y2))
+        if arrow:
+            angle = atan2(y2 - y1, x2 - x1)
+            left, right = (
+                f"{_n(x2 - 8 * cos(a))} {_n(y2 - 8 * sin(a))}" for a in (angle - 0.45, angle + 0.45)
+            )
+            self.path(f"M{left}L{_n(x2)} {_n(y2)}L{right}z", stroke, stroke)
+
+    def curve(
+        self, x1: float, y1: float, x2: float, y2: float, stroke: str = "line",
+        *, thick: float = 1.5, dashed: bool = False, down: bool = False,
+    ) -> None:  # fmt: skip
+        """An S-shaped link that runs from left to right, or else `down`."""
+        x, y = (x1 + x2) / 2, (y1 + y2) / 2
+        points = " ".join(map(_n, (x1, y, x2, y, x2, y2) if down else (x, y1, x, y2, x2, y2)))
+        self.path(f"M{_n(x1)} {_n(y1)}C{points}", stroke, thick=thick, dashed=dashed, bottom=max(y1, y2))
+
+    def text(
+        self, x: float, y: float, text: str, fill: str = "ink", *, size: float = SIZE,
+        room: float | None = None, anchor: str = "start", mono: bool = False, bold: bool = False,
+    ) -> float:  # fmt: skip
+        """One line, whose middle is at height `y`, cut to `room` or at the picture's edge. Returns its width."""
+        to_edge = {"start": self.width - x, "middle": 2 * min(x, self.width - x), "end": x}[anchor]
+        text = clip(visible(text), to_edge if room is None else room, size, mono, bold)
+        classes = ["m"] * mono + ["b"] * bold + [anchor] * (anchor != "start")
+        paint = self._paint(None if fill == "ink" else fill, classes=classes)
+        sized = f" font-size='{_n(size)}'" if size != SIZE else ""
+        place = f"x='{_n(x)}' y='{round(y + 0.35 * size)}'"
+        self._add(f"<text {place}{sized}{paint}>{_escaped(text)}</text>", y + 0.6 * size)
+        self.texts.append(text)
+        return width(text, size, mono, bold)
+
+    def paragraph(
+        self,
+        x: float,
+        y: float,
+        text: str,
+        fill: str = "ink",
+        *,
+        size: float = SIZE,
+        room: float | None = None,
+    ) -> float:
+        """Wrapped text whose first line's middle is at `y`. Returns the `y` of the line that would follow."""
+        for line in wrap(visible(text), room or self.width - x - 8, size):
+            self.text(x, y, line, fill, size=size)
+            y += round(1.4 * size)
+        return y
+
+    def badge(self, x: float, y: float, partition: int, h: float = CHIP) -> float:
+        """A partition's number on its colour, with its top left at (x, y). Returns its width."""
+        w = 7 + 7 * len(str(partition))
+        self.rect(x, y, w, h, palette.solid(partition), radius=3)
+        ink = palette.on_solid(partition)
+        self.text(x + w / 2, y + h / 2, str(partition), ink, size=12, anchor="middle", bold=True)
+        return w
+
+    def chip(
+        self, x: float, y: float, w: float, key: Any, *value: Any,
+        partition: int | None = None, h: float = CHIP, size: float = 14,
+    ) -> None:  # fmt: skip
+        """A record: its partition if it has one, its key, and at the right its value if one is given."""
+        self.rect(x, y, w, h, palette.tint(partition), palette.solid(partition), radius=3)
+        left = x + 4 + (0 if partition is None else self.badge(x, y, partition, h))
+        key, right = label(key), x + w - 4
+        if value:
+            share = max(right - left - width(key, size, True) - 6, (right - left) * 0.4)
+            place = right, y + h / 2
+            right -= 5 + self.text(
+                *place, label(value[0]), "muted", size=size, room=share, anchor="end", mono=True
+            )
+        self.text(left, y + h / 2, key, size=size, room=right - left, mono=True)
+
+    @contextmanager
+    def group(
+        self, tags: Iterable[Any] = (), lights: Iterable[Any] | None = None, tip: str = "", **data: Any
+    ) -> Iterator[None]:
+        """What is drawn inside is one thing. A click on it lights every group with one of its `tags`.
+
+        lights: the tags to light instead of its own. tip: shown on hover. data: `data-` attributes.
+        """
+        data |= {"tags": " ".join(map(str, tags)) or None}
+        data |= {"lights": None if lights is None else " ".join(map(str, lights))}
+        given = "".join(
+            f" data-{k}='{html.escape(visible(str(v)))}'" for k, v in data.items() if v is not None
+        )
+        self._parts.append((f"<g{given}>" + (f"<title>{_escaped(tip)}</title>" if tip else ""), ""))
+        yield
+        self._parts.append(("</g>", ""))
+
+    @contextmanager
+    def moved(self, x: float, y: float) -> Iterator[None]:
+        """Draw with the origin at (x, y)."""
+        self._add(f"<g transform='translate({_n(x)} {_n(y)})'>", 0)
+        self._top += y
+        yield
+        self._top -= y
+        self._add("</g>", 0)
+
+    def markup(self, still: bool = False) -> str:
+        """The live picture takes its colours from the page. A still carries its own, and takes no clicks."""
+        paints = sorted(self._paints)
+        style = _STYLE + "".join(f".mr .{how[0]}{name}{{{how}:var(--{name})}}" for how, name in paints)
+        if still:
+            light, dark = (palette.variables(sorted({name for _, name in paints}), d) for d in (False, True))
+            style += f".mr{{{light}}}@media(prefers-color-scheme:dark){{.mr{{{dark}}}}}"
+        w, h = _n(self.width), _n(self.height)
+        return (
+            f"<svg xmlns='http://www.w3.org/2000/svg' class='mr' width='{w}' height='{h}' viewBox='0 0 {w} {h}' "
+            f"role='img' aria-label='{html.escape(self.title)}'><style>{style}</style>"
+            f"<rect width='{w}' height='{h}' class='fpaper'/>{''.join(part[still] for part in self._parts)}</svg>"
+        )
+
+    def _repr_html_(self) -> str:
+        """An image, because an untrusted notebook strips inline SVG. It stays text, so a diff can be read."""
+        address = self.markup(still=True).translate({ord(c): f"%{ord(c):02X}" for c in '%#"&'})
+        return (
+            f'<img class="mr-still" style="max-width:100%" alt="{html.escape(self.title)}" '
+            f'src="data:image/svg+xml;charset=utf-8,{address}">'
+        )
+
+    def __repr__(self) -> str:
+        return f"<Picture: {self.title}>"
+
+    def _add(self, markup: str, bottom: float) -> None:
+        self._parts.append((markup, markup))
+        self.height = max(self.height, round(self._top + bottom + 8))
+
+    def _paint(
+        self, fill: str | None, stroke: str | None = None, thick: float = 1, dashed: bool = False,
+        classes: Iterable[str] = (),
+    ) -> str:  # fmt: skip
+        paints = [(how, name) for how, name in (("fill", fill), ("stroke", stroke)) if name]
+        for _, name in paints:
+            if name not in palette.COLOURS:
+                raise ValueError(
+                    f"{name!r} is not one of the palette's colours: {', '.join(palette.COLOURS)}."
+                )
+        self._paints.update(paints)
+        names = " ".join([*classes, *(how[0] + name for how, name in paints)])
+        return (
+            (f" class='{names}'" if names else "")
+            + (f" stroke-width='{_n(thick)}'" if thick != 1 else "")
+            + (" stroke-dasharray='4 3'" if dashed else "")
+        )

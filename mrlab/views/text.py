@@ -1,0 +1,109 @@
+"""Any key or value as text that can be seen, measured and cut to fit."""
+
+import re
+import unicodedata
+from functools import lru_cache
+from typing import Any
+
+LONGEST = 400
+"""No picture has room for more characters than this, so longer values are cut before any work is done."""
+
+_ARIAL = {
+    0.23: "'ijl", 0.28: " !,./:;I[\\]ft|", 0.36: '"()-`r{}*·', 0.5: "^Jcksvxyz", 0.61: "+<=>~FTZ×",
+    0.67: "&ABEKPSVXY", 0.73: "CDHNRUw", 0.78: "GOQ", 0.89: "Mm%", 1.02: "@W…→←—",
+}  # fmt: skip
+_EMS = {character: ems for ems, characters in _ARIAL.items() for character in characters}
+_JOINERS = "\u200c\u200d"
+
+
+def visible(text: str) -> str:
+    r"""Spell out what has no shape, or may not stand in XML: control characters, lone surrogates.
+
+    >>> print(visible("a\tb\x00\ud800 中"))
+    a\tb\x00\ud800 中
+    """
+    if text.isprintable():
+        return text
+    return "".join(c if _has_shape(c) else c.encode("unicode_escape").decode() for c in text)
+
+
+def _has_shape(character: str) -> bool:
+    return character.isprintable() or character in _JOINERS or unicodedata.category(character) == "Zs"
+
+
+def label(value: Any) -> str:
+    r"""A key or value as a picture shows it: text bare, and anything else as Python writes it.
+
+    >>> print(label("ant"), label(""), label(b"\xff1"), label((1950, "x")), label(None))
+    ant '' b'\xff1' (1950, 'x') None
+    """
+    if isinstance(value, str | bytes) and len(value) > LONGEST:
+        return label(value[:LONGEST]) + "…"
+    if isinstance(value, tuple):
+        value = tuple(value)  # A NamedTuple's field names would take all the room.
+    elif hasattr(value, "__dataclass_fields__"):
+        value = tuple(getattr(value, name) for name in value.__dataclass_fields__)
+    text = value if isinstance(value, str) and value.strip() else repr(value)
+    return visible(text if len(text) <= LONGEST else text[:LONGEST] + "…")
+
+
+@lru_cache(4096)
+def _ems(character: str, mono: bool) -> float:
+    if character.isascii():
+        return 0.602 if mono else _EMS.get(character, 0.56)
+    if character == "\ufe0f":  # It turns the symbol before it into an emoji.
+        return 0.65
+    if unicodedata.category(character) in ("Mn", "Me", "Cf"):
+        return 0
+    wide = unicodedata.east_asian_width(character) in "WF"
+    if unicodedata.category(character) in ("So", "Sk") and (wide or character > "\uffff"):
+        return 1.38
+    if wide or character > "\u2e7f":
+        return 1
+    return 0.602 if mono and character < "\u2200" else _EMS.get(character, 0.7 if character < "\u2200" else 1)
+
+
+def width(text: str, size: float = 15, mono: bool = False, bold: bool = False) -> float:
+    """About how many pixels the text takes, erring on the wide side.
+
+    >>> width("中文", 10), round(width("ab", 10, mono=True))
+    (20, 12)
+    """
+    return sum(_ems(character, mono) for character in text) * size * (1.08 if bold and not mono else 1)
+
+
+def clip(text: str, room: float, size: float = 15, mono: bool = False, bold: bool = False) -> str:
+    """The text, or as much as fits in `room` pixels and an ellipsis.
+
+    >>> clip("床前明月光", 40, 10, mono=True)
+    '床前明…'
+    """
+    if width(text[: 2 * LONGEST], size, mono, bold) <= room + 0.01:
+        return text
+    room -= width("…", size, mono, bold)
+    for end, character in enumerate(text):
+        if (room := room - width(character, size, mono, bold)) < 0:
+            return text[:end].rstrip(_JOINERS) + "…"
+    return text
+
+
+def wrap(text: str, room: float, size: float = 15, mono: bool = False) -> list[str]:
+    """Lines that fit in `room` pixels, broken at spaces or between Chinese characters.
+
+    >>> wrap("to be or not", 60, 12, mono=True)
+    ['to be or', 'not']
+    """
+    lines = [""]
+    for word in re.findall(r"[\u2e80-\U0010ffff] *|[^ \u2e80-\U0010ffff]+ *", text):
+        if lines[-1] and width(lines[-1] + word.rstrip(), size, mono) > room:
+            lines.append("")
+        lines[-1] += word
+    return [clip(line.rstrip(), room, size, mono) for line in lines]
+
+
+def plural(number: int, noun: str) -> str:
+    """
+    >>> plural(1, "spill"), plural(1200, "byte")
+    ('1 spill', '1,200 bytes')
+    """
+    return f"{number:,} {noun}" + "s" * (number != 1)
