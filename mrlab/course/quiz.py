@@ -1,0 +1,54 @@
+"""The quiz maker: a printable sheet and its key, both drawn from a seed."""
+
+from html import escape
+from pathlib import Path
+from random import Random
+
+import mistune
+
+from mrlab.course.export_pages import page, save_pages
+from mrlab.course.quiz_questions import QUESTIONS, Question, listed
+
+_STYLE = """
+section { break-inside: avoid; margin-top: 1.2em }
+h2 { font-size: 1.05em; margin: 0 }
+p { margin: .35em 0 }
+.asked { display: flex; gap: .6em; margin: .55em 0 0 1.5em }
+.blank { flex: 1; min-width: 5em; border-bottom: 1px solid #555; font-weight: 700 }
+.why { margin-left: 1.5em; font-style: italic }
+"""
+
+
+def draw_quiz(seed: int) -> list[Question]:
+    """Two questions each on splits, record ownership, partitions, counters and reduce calls."""
+    return [question(Random(f"{seed} {question.__name__}")) for question in QUESTIONS]
+
+
+def write_quiz(seed: int, folder: str | Path) -> list[Path]:
+    """Write quiz-SEED.html and quiz-SEED-answers.html, and return their paths."""
+    questions = draw_quiz(seed)
+    pages = {
+        f"quiz-{seed}.html": _sheet(f"MapReduce quiz {seed}", questions, answered=False),
+        f"quiz-{seed}-answers.html": _sheet(f"MapReduce quiz {seed}: answers", questions, answered=True),
+    }
+    return save_pages(pages, Path(folder))
+
+
+def _sheet(title: str, questions: list[Question], answered: bool) -> str:
+    parts = [f"<h1>{escape(title)}</h1>"]
+    if not answered:
+        parts += [_line("Name", ""), "<p>Where a list is empty, write “none”.</p>"]
+    for number, question in enumerate(questions, 1):
+        parts.append(f"<section><h2>{number}. {question.topic}</h2>{mistune.html(question.text)!s}")
+        for asked, answer in question.answers.items():
+            parts.append(
+                _line(asked, listed(answer if isinstance(answer, list) else [answer]) if answered else "")
+            )
+        parts.append(f'<p class="why">{escape(question.why)}</p></section>' if answered else "</section>")
+    return page(title, "\n".join(parts), _STYLE)
+
+
+def _line(asked: str, answer: str) -> str:
+    return (
+        f'<div class="asked"><span>{escape(asked)}:</span><span class="blank">{escape(answer)}</span></div>'
+    )
