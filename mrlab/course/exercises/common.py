@@ -1,0 +1,40 @@
+"""Jobs and inputs that the exercises of several lessons share."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from mrlab import InlineText, Job, Run
+from mrlab.course import data
+from mrlab.course.trials import Case
+
+
+def words(offset: int, line: str) -> Iterator[tuple[str, int]]:
+    for word in line.split():
+        yield word, 1
+
+
+def add(key: Any, counts: Iterable[int]) -> Iterator[tuple[Any, int]]:
+    yield key, sum(counts)
+
+
+WORD_COUNT = Job(mapper=words, reducer=add)
+
+
+def run_on(job: Job, text: Any) -> Run:
+    """Run a job on one file's text or bytes, or on a dict of them by file name."""
+    return job.run(InlineText(text), trace=False)
+
+
+def part_lines(run: Run) -> dict[str, list[str]]:
+    """The lines of each part file, by its name."""
+    return {part.name: part.read_text("utf-8").splitlines() for part in run.parts}
+
+
+def word_cases() -> list[Case]:
+    texts = [data.sample("animals").text, data.sample("poems").text, "ox  ox\n\n ant\n"]
+    return [{"text": text} for text in texts + [data.words(4 * seed, seed) for seed in range(1, 6)]]
+
+
+def phone_cases() -> list[Case]:
+    texts = [data.sample("phones").text, *(data.phone_log(8 * seed, seed) for seed in range(1, 6))]
+    return [{"text": text} for text in texts]
