@@ -31,7 +31,7 @@ class Exercise:
     def check(self, answer: Any) -> Verdict:
         """Judge an answer. It never raises, so a notebook runs on past an unsolved exercise."""
         calling_cell = "".join(linecache.getlines(sys._getframe(1).f_code.co_filename))
-        if answer is ... or calling_cell.split() == self.cell().split():
+        if answer is ... or calling_cell.strip() == self.cell():
             verdict = Verdict("untried", self._invitation())
         else:
             verdict = self._judge(answer)
