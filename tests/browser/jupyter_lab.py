@@ -1,0 +1,116 @@
+"""Real JupyterLab on loopback, in headless Chromium. Playwright is imported late: users need not have it."""
+
+import json
+import os
+import secrets
+import shutil
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from itertools import count
+from urllib.parse import quote
+
+import nbformat
+
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+SCREEN = {"width": 1280, "height": 720}
+PATIENCE = 120
+"""Seconds. A cold JupyterLab on a busy machine is slow."""
+
+_SETTINGS = {
+    "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
+    "apputils-extension/themes": {"adaptive-theme": True},  # So a page's colour scheme picks the theme.
+    "notebook-extension/tracker": {"windowingMode": "none"},
+    "docmanager-extension/plugin": {"autosave": False},
+}
+
+
+@contextmanager
+def chromium():
+    from playwright.sync_api import expect, sync_playwright
+
+    expect.set_options(timeout=PATIENCE * 250)
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(
+            executable_path=CHROMIUM, args=["--disable-gpu", "--disable-quic"]
+        )
+        try:
+            yield browser
+        finally:
+            browser.close()
+
+
+@contextmanager
+def jupyter_lab(browser, folder):
+    """A server whose notebooks, settings and secrets are all under `folder`."""
+    names = (
+        "JUPYTER_CONFIG_DIR JUPYTER_DATA_DIR JUPYTER_RUNTIME_DIR JUPYTERLAB_SETTINGS_DIR IPYTHONDIR".split()
+    )
+    own = {name: folder / name.lower() for name in names}
+    for plugin, settings in _SETTINGS.items():
+        path = own["JUPYTERLAB_SETTINGS_DIR"] / "@jupyterlab" / f"{plugin}.jupyterlab-settings"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(json.dumps(settings), encoding="utf-8")
+    (root := folder / "notebooks").mkdir(exist_ok=True)
+    token = secrets.token_hex()
+    command = [
+        sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root", "--ip=127.0.0.1", "--port=0",
+        "--expose-app-in-browser", "--LabApp.extension_manager=readonly", f"--ServerApp.root_dir={root}",
+    ]  # fmt: skip
+    environment = os.environ | {name: str(path) for name, path in own.items()} | {"JUPYTER_TOKEN": token}
+    with (folder / "server.log").open("wb") as log:
+        server = subprocess.Popen(command, env=environment, stdout=log, stderr=log)
+    try:
+        deadline = time.monotonic() + PATIENCE
+        while not list(own["JUPYTER_RUNTIME_DIR"].glob("jpserver-*-open.html")):
+            assert server.poll() is None and time.monotonic() < deadline, f"See {log.name}"
+            time.sleep(0.1)
+        about = json.loads(next(own["JUPYTER_RUNTIME_DIR"].glob("jpserver-*.json")).read_bytes())
+        yield Lab(browser, root, f"http://127.0.0.1:{about['port']}", token)
+    finally:
+        server.terminate()
+        server.wait(PATIENCE)
+
+
+class Lab:
+    def __init__(self, browser, root, url, token):
+        self.browser, self.root, self.url, self.token = browser, root, url, token
+        self.pages = []
+        self._numbers = count()
+
+    def run(self, *cells, dark=False):
+        """A page on which a new notebook of these code cells has been run."""
+        name = f"notebook{next(self._numbers)}.ipynb"
+        kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
+        notebook = nbformat.v4.new_notebook(cells=[*map(nbformat.v4.new_code_cell, cells)], metadata=kernel)
+        nbformat.write(notebook, self.root / name)
+        page = self.open(name, dark=dark)
+        self.command(page, "notebook:run-all-cells")
+        return page
+
+    def open(self, name, dark=False, scale=1):
+        """A page that shows a notebook in `root`, with its kernel ready and nothing run."""
+        scheme = "dark" if dark else "light"
+        page = self.browser.new_page(viewport=SCREEN, color_scheme=scheme, device_scale_factor=scale)
+        self.pages.append(page)
+        page.set_default_timeout(PATIENCE * 1000)
+        page.goto(f"{self.url}/lab/workspaces/w{next(self._numbers)}/tree/{quote(name)}?token={self.token}")
+        page.wait_for_function(
+            "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status === 'idle'"
+        )
+        page.wait_for_selector(f"body[data-jp-theme-light={str(not dark).lower()}]", state="attached")
+        page.wait_for_selector("#jupyterlab-splash", state="detached")
+        page.evaluate("jupyterapp.shell.collapseLeft()")
+        return page
+
+    def command(self, page, name):
+        """Run one of JupyterLab's commands, such as "docmanager:save", to its end."""
+        page.evaluate("async name => { await jupyterapp.commands.execute(name) }", name)
+
+    def close_pages(self):
+        """Their kernels end with them."""
+        while self.pages:
+            page = self.pages.pop()
+            page.evaluate("window.jupyterapp?.serviceManager.sessions.shutdownAll()")
+            page.context.close()
