@@ -27,12 +27,22 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         print("mrlab: interrupted", file=sys.stderr)
         return 130
-    except (MRLabError, OSError) as error:
-        if isinstance(error, OSError):  # Python flushes once more as it exits, and would complain again.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        if isinstance(error, BrokenPipeError):
-            return 141
-        print(f"mrlab: {error}", file=sys.stderr)
+    except BrokenPipeError:
+        return 141
+    except Exception as error:
+        if sys.flags.dev_mode:  # python -X dev -m mrlab ...
+            raise
+        kind = "" if isinstance(error, MRLabError | OSError) else f"{type(error).__name__}: "
+        print(f"mrlab: {kind}{error}", file=sys.stderr)
         return 1
     finally:
         signal.signal(signal.SIGTERM, usual)
+        _flush_or_drop()
+
+
+def _flush_or_drop() -> None:
+    """Python flushes once more as it exits, and would complain of a closed pipe or a full disk."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

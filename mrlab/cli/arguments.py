@@ -54,6 +54,18 @@ def parse(arguments: Sequence[str] | None) -> tuple[Callable[..., int | None], d
     add = command("text", "text:text", "print SequenceFiles, compressed and plain text", "out/part-r-00000")
     add("paths", nargs="+", metavar="FILE", help="a file or glob; a folder stands for its visible files")
 
+    add = command("pack", "files:pack", "pack a folder tree into one SequenceFile", "photos photos.seq")
+    add("folder", metavar="DIR", help="every file under it is a record, keyed by its relative path")
+    add("file", metavar="FILE", help="the SequenceFile to write")
+    add("--compression", choices=["none", "record", "block"], help="default: none, or record with --codec")
+    add("--codec", help="deflate (the default), gzip, bzip2, snappy, lz4 or zstd")
+    add("--follow-links", action="store_true", help="pack what a link points to; otherwise it is an error")
+    add("--overwrite", action="store_true", help="replace FILE, once the new one is whole")
+
+    add = command("unpack", "files:unpack", "write a SequenceFile's records as files", "photos.seq photos")
+    add("file", metavar="FILE", help="a SequenceFile of Text names and BytesWritable contents")
+    add("folder", metavar="DIR", help="nothing is written outside it, or over a file that is in it")
+
     add = command("quiz", "course:quiz", "write a quiz and its answers", "7 week3")
     add("seed", type=int, metavar="SEED", help="a number; the same seed gives the same quiz")
     add("folder", metavar="FOLDER", help="where to write them")

@@ -47,6 +47,12 @@ def load_job(path: Path) -> Job:
     sys.path.insert(0, str(path.resolve().parent))
     try:
         exec(compile(source, module.__file__, "exec"), vars(module))
+    except SystemExit as error:
+        if error.code == 143:  # This process was told to stop.
+            raise
+        raise MRLabError(
+            f"{path} called sys.exit while loading. Put that code under `if __name__ == '__main__':`."
+        ) from error
     except Exception as error:
         problem = error if isinstance(error, MRLabError) else f"{type(error).__name__}: {error}"
         line = error.text if isinstance(error, SyntaxError) else as_task_error(error).line

@@ -36,9 +36,7 @@ def printed(path: Path) -> Iterator[bytes]:
     """As in Hadoop, the first bytes tell a SequenceFile or gzip, and the suffix tells any other codec."""
     with path.open("rb") as file:
         start = file.read(4)
-    if (
-        start[:3] == b"SEQ" and b"\0" < start[3:] < b"\t"
-    ):  # Text may begin with SEQ too, but not with a version.
+    if b"SEQ\0" < start < b"SEQ\t":  # Text may begin with SEQ too, but not with a version after it.
         return _records(path)
     return _gunzipped(path) if start[:2] == b"\x1f\x8b" else read_chunks(path)
 
