@@ -21,7 +21,7 @@ PATIENCE = 120
 _SETTINGS = {
     "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
     "apputils-extension/themes": {"adaptive-theme": True},  # So a page's colour scheme picks the theme.
-    "notebook-extension/tracker": {"windowingMode": "none"},
+    "notebook-extension/tracker": {"windowingMode": "none", "scrollPastEnd": False},
     "docmanager-extension/plugin": {"autosave": False},
 }
 
@@ -44,10 +44,10 @@ def chromium():
 @contextmanager
 def jupyter_lab(browser, folder):
     """A server whose notebooks, settings and secrets are all under `folder`."""
-    names = (
-        "JUPYTER_CONFIG_DIR JUPYTER_DATA_DIR JUPYTER_RUNTIME_DIR JUPYTERLAB_SETTINGS_DIR IPYTHONDIR".split()
-    )
-    own = {name: folder / name.lower() for name in names}
+    names = [
+        f"JUPYTER{part}_DIR" for part in ("_CONFIG", "_DATA", "_RUNTIME", "LAB_SETTINGS", "LAB_WORKSPACES")
+    ]
+    own = {name: folder / name.lower() for name in [*names, "IPYTHONDIR"]}
     for plugin, settings in _SETTINGS.items():
         path = own["JUPYTERLAB_SETTINGS_DIR"] / "@jupyterlab" / f"{plugin}.jupyterlab-settings"
         path.parent.mkdir(parents=True, exist_ok=True)
