@@ -12,7 +12,8 @@ dependencies:
   - jupyterlab>=4.2
   - loky>=3.5
   - matplotlib-base>=3.8
-  - nbconvert-core>=7.16
+  - mistune>=3.0
+  - nbformat>=5.9
   - nbval>=0.11
   - numpy>=1.26
   - pandas>=2.2
