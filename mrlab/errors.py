@@ -47,6 +47,8 @@ class TaskError(MRLabError):
     record = ""
     source = ""
     line: CodeLine | None = None
+    crashed = False
+    """Whether the learner's code raised it, so that its text holds no advice of ours."""
 
     def __str__(self) -> str:
         facts = {
@@ -56,7 +58,11 @@ class TaskError(MRLabError):
             "From": self.source,
             "Your code": self.line,
         }
-        return "\n".join([self.args[0], *(f"  {name}: {fact}" for name, fact in facts.items() if fact)])
+        lines = [self.args[0], *(f"  {name}: {fact}" for name, fact in facts.items() if fact)]
+        if self.crashed:
+            skip = ", or have it skip such records" if self.record else ""
+            lines.append(f"Mend that code{skip}. The original error is this one's __cause__.")
+        return "\n".join(lines)
 
 
 def as_task_error(error: Exception, stage: str = "") -> TaskError:
@@ -70,10 +76,8 @@ def as_task_error(error: Exception, stage: str = "") -> TaskError:
             f"{error}\nCheck the free space and permissions of the output and temporary folders."
         )
     else:
-        failure = TaskError(
-            f"{type(error).__name__}: {error}\n"
-            "Mend the line below, or have it skip such records. In a notebook, %debug opens the failed call."
-        )
+        failure = TaskError(f"{type(error).__name__}: {error}")
+        failure.crashed = True
     failure.stage, failure.__cause__ = stage, error
     for frame, number in traceback.walk_tb(error.__traceback__):
         failure.line = learners_line(frame.f_code, number) or failure.line

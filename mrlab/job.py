@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from types import MappingProxyType
 from typing import Any, Self
 
-from mrlab.errors import MRLabError, brief, first_line
+from mrlab.errors import MRLabError, brief, did_you_mean, first_line
 from mrlab.io.codecs import codec_named
 from mrlab.io.types import declared_types
 from mrlab.options import Options
@@ -167,7 +167,7 @@ class Job(Options):
                 continue
             base: Any = {"mapper": Mapper, "combiner": Reducer, "reducer": Reducer}.get(role)
             if base and isinstance(code, type) and issubclass(code, base):
-                code, arguments = getattr(code, "map" if base is Mapper else "reduce"), ["self", *arguments]
+                code, arguments = _method(code, base), ["self", *arguments]
             elif not callable(code) or (base and isinstance(code, type)):
                 also = f", or a subclass of {base.__name__} (the class itself)" if base else ""
                 raise MRLabError(
@@ -185,6 +185,17 @@ class Job(Options):
 
     def __setattr__(self, name: str, value: Any) -> None:
         raise _Immutable(f"A Job cannot be changed. Make a variant: job = job.replace({name}=...).")
+
+
+def _method(code: type, base: type) -> Any:
+    """The `map` or `reduce` of a learner's class. A misnamed one would silently leave the default in place."""
+    name = "map" if base is Mapper else "reduce"
+    if getattr(code, name) is getattr(base, name) and not hasattr(code, "run"):
+        for other in dir(code):
+            near = other.lower().startswith(("map", "reduc", "combin")) or did_you_mean(other, [name], 0.75)
+            if near and not hasattr(base, other) and callable(getattr(code, other)):
+                raise MRLabError(f"{code.__name__}.{other} would never be called. Name it `{name}`.")
+    return getattr(code, name)
 
 
 class _Immutable(MRLabError, AttributeError):

@@ -56,16 +56,20 @@ def _pack_gzip(chunks: Chunks) -> Iterator[bytes]:
     yield from packed
 
 
-def _unpack_stream(new_decompressor: Callable[[], Any], chunks: Chunks) -> Iterator[bytes]:
-    """Several streams may follow one another, as `cat a.gz b.gz` leaves them."""
-    decompressor = None
+def _unpack_stream(
+    new_decompressor: Callable[[], Any], chunks: Chunks, padding: bytes = b""
+) -> Iterator[bytes]:
+    """Several streams may follow one another, as `cat a.gz b.gz` leaves them, with any padding after each."""
+    decompressor, ended = None, False
     for data in chunks:
         while data or decompressor:
+            if ended and not decompressor and not (data := data.lstrip(padding)):
+                break
             decompressor = decompressor or new_decompressor()
             unpacked = decompressor.decompress(data, CHUNK)
             yield unpacked
             if decompressor.eof:
-                data, decompressor = decompressor.unused_data, None
+                data, decompressor, ended = decompressor.unused_data, None, True
             elif not (data := getattr(decompressor, "unconsumed_tail", b"")) and len(unpacked) < CHUNK:
                 break
     if decompressor:
@@ -130,7 +134,13 @@ CODECS = [
         partial(_pack_stream, zlib.compressobj),
         partial(_unpack_stream, zlib.decompressobj),
     ),
-    _codec("gzip", "Gzip", ".gz", _pack_gzip, partial(_unpack_stream, partial(zlib.decompressobj, wbits=31))),
+    _codec(
+        "gzip",
+        "Gzip",
+        ".gz",
+        _pack_gzip,
+        partial(_unpack_stream, partial(zlib.decompressobj, wbits=31), padding=b"\0"),
+    ),
     _codec(
         "bzip2",
         "BZip2",

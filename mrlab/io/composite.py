@@ -3,10 +3,11 @@
 import dataclasses
 from collections.abc import Sequence
 from itertools import repeat
-from operator import add, attrgetter, itemgetter
+from operator import attrgetter, itemgetter
 from typing import Any
 
 from mrlab.io.java import int32
+from mrlab.io.strings import Array
 from mrlab.io.writables import BytesWritable, Writable
 
 
@@ -22,6 +23,8 @@ class Composite(Writable):
         # A dataclass can change after it is yielded, and so can a bytearray inside a tuple.
         if self.is_tuple and all(field.native and field is not BytesWritable for field in fields):
             self.native = kind
+        compares_as_tuple = all(getattr(kind, name) is getattr(tuple, name) for name in ("__lt__", "__eq__"))
+        self._is_plain = compares_as_tuple and all(type(field).plain is Writable.plain for field in fields)
 
     def admit(self, value: Any) -> Any:
         if self.is_tuple and isinstance(value, tuple) and len(value) == len(self.fields):
@@ -33,6 +36,8 @@ class Composite(Writable):
         return self._build([[field.admit(part) for field, part in zip(self.fields, parts)]])[0]
 
     def check(self, values: list[Any]) -> bool:
+        if not self.native:  # Each was admitted.
+            return True
         return set(map(len, values)) == {len(self.fields)} and all(
             set(map(type, column)) == {field.native} and field.check(column)
             for field, column in self._columns(values)
@@ -48,11 +53,8 @@ class Composite(Writable):
             parts.append(part)
         return self._build([parts])[0], at
 
-    def sizes(self, values: list[Any]) -> list[int]:
-        totals = [0] * len(values)
-        for field, column in self._columns(values):
-            totals = list(map(add, totals, field.sizes(column)))
-        return totals
+    def sizes(self, values: list[Any]) -> Array:
+        return sum(field.sizes(column) for field, column in self._columns(values))
 
     def hashes(self, values: list[Any]) -> list[int]:
         """Java's Objects.hash of the fields."""
@@ -65,11 +67,17 @@ class Composite(Writable):
         return list(map("\t".join, self._each("texts", values)))
 
     def plain(self, values: list[Any]) -> list[Any]:
-        return list(self._each("plain", values))
+        return values if self._is_plain else list(self._each("plain", values))
 
     def restore(self, plain: list[Any]) -> list[Any]:
         columns = (field.restore(list(map(itemgetter(i), plain))) for i, field in enumerate(self.fields))
         return self._build(zip(*columns))
+
+    def stored(self, values: list[Any]) -> Any:
+        return [field.stored(column) for field, column in self._columns(values)]
+
+    def loaded(self, stored: Any) -> list[Any]:
+        return self._build(zip(*(field.loaded(column) for field, column in zip(self.fields, stored))))
 
     def _columns(self, values: list[Any]) -> list[tuple[Writable, list[Any]]]:
         getters: Any = (
@@ -83,6 +91,8 @@ class Composite(Writable):
 
     def _build(self, rows: Any) -> list[Any]:
         """Make values from their fields. As in Hadoop's readFields, no constructor runs."""
+        if self.kind is tuple:
+            return list(map(tuple, rows))
         if self.is_tuple:
             return list(map(tuple.__new__, repeat(self.kind), rows))
         values: list[Any] = []

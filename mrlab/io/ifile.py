@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 
 from mrlab.io.batch import Batch
 from mrlab.io.codecs import Codec
-from mrlab.io.java import vint
+from mrlab.io.java import vint, vint_sizes
+from mrlab.io.strings import Array
 from mrlab.io.writables import Types
 
 END = b"\xff\xff"
@@ -33,6 +34,6 @@ def ifile(batches: Iterable[Batch], types: Types, codec: Codec | None = None) ->
     yield checksum.to_bytes(4)
 
 
-def stored_size(sizes: list[int]) -> int:
+def stored_size(sizes: Array) -> int:
     """The room that keys or values of these sizes take in an IFile, with their lengths."""
-    return sum(sizes) + len(sizes) + sum(len(vint(size)) - 1 for size in sizes if size > 127)
+    return int((vint_sizes(sizes) + sizes).sum())

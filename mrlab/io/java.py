@@ -1,8 +1,6 @@
-"""Three things that Hadoop's bytes depend on: vints, Java's hash of bytes, and its printing of floats."""
+"""Three things that Hadoop's bytes depend on: vints, Java's 32-bit ints, and its printing of floats."""
 
 import math
-from collections.abc import Sequence
-from functools import cache
 from typing import Any
 
 
@@ -29,40 +27,16 @@ def read_vint(data: bytes, at: int) -> tuple[int, int]:
     return (~magnitude if first < 0x88 else magnitude), end
 
 
+def vint_sizes(lengths: Any) -> Any:
+    """The size of the vint for each length in a numpy array."""
+    if lengths.max(initial=0) <= 127:
+        return 1
+    return 1 + sum(lengths >= least for least in (128, 2**8, 2**16, 2**24))
+
+
 def int32(number: int) -> int:
     """What is left of a number in a Java int: its low 32 bits, signed."""
     return (number + 2**31) % 2**32 - 2**31
-
-
-def hash_bytes(strings: Sequence[bytes], seed: int = 1) -> list[int]:
-    """For each string: start with h = seed, then h = 31 * h + byte, in 32 bits, with signed bytes.
-
-    That loop leaves seed * 31**n + sum(byte[i] * 31**(n - 1 - i)). numpy adds up the sums of all
-    strings at once: weigh byte i of the joined strings by 31**-i, then scale each string's share.
-
-    >>> hash_bytes([b"a", "é".encode(), b""])
-    [128, -1017, 1]
-    """
-    import numpy as np
-
-    data = np.frombuffer(b"".join([*strings, b"\0"]), np.int8)
-    lengths = np.fromiter(map(len, strings), np.int64, len(strings))
-    ends = lengths.cumsum()
-    rising, falling = _powers_of_31(len(data).bit_length())
-    sums = np.add.reduceat(data * falling[: len(data)], ends - lengths, dtype=np.int32) * (lengths > 0)
-    return (sums * rising[ends - 1] + seed * rising[lengths]).tolist()
-
-
-@cache
-def _powers_of_31(bits: int) -> list[Any]:
-    """31**i and 31**-i in 32 bits, for i below 2**bits."""
-    import numpy as np
-
-    tables = [np.full(2**bits, int32(pow(31, sign, 2**32)), np.int32) for sign in (1, -1)]
-    for table in tables:
-        table[0] = 1
-        table.cumprod(out=table)
-    return tables
 
 
 def float_text(number: float) -> str:

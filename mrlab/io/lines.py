@@ -119,5 +119,6 @@ def _decoded(path: Path, offset: int, encoding: str, size: int) -> Iterator[tupl
             at = offset - len(error.object) + error.start if isinstance(error, UnicodeDecodeError) else 0
             raise MRLabError(
                 f"{path.name} is not valid {encoding.upper()} at offset {at}. Name its encoding on the input "
-                "format: encoding='gbk' (Chinese Windows), 'cp1252' (Western Windows) or 'utf-16', say."
+                "format: encoding='gbk' (Chinese Windows), 'cp1252' (Western Windows), "
+                "'utf-16' (with a BOM) or 'utf-16-le', say."
             ) from error

@@ -42,7 +42,7 @@ class Segment:
             if self.codec:
                 data = b"".join(codec_named(self.codec).unpack([data]))
             keys, values, *others = marshal.loads(data)
-            yield types[0].restore(keys), types[1].restore(values), *others
+            yield types[0].loaded(keys), types[1].loaded(values), *others
 
     def read(self, types: Types) -> Iterator[Batch]:
         return (Batch(keys, values) for keys, values, *_ in self.columns(types))
@@ -75,7 +75,7 @@ class Segment:
         with open(self.path, "ab") as file:
             for at in range(0, count, step):
                 keys, values, *others = (column[at : at + step] for column in columns)
-                data = marshal.dumps([types[0].plain(keys), types[1].plain(values), *others])
+                data = marshal.dumps([types[0].stored(keys), types[1].stored(values), *others])
                 self.largest_chunk = max(self.largest_chunk, len(data))
                 if self.codec:
                     data = codec_named(self.codec).compress(data)

@@ -10,7 +10,8 @@ from numbers import Integral, Real
 from typing import Any, NoReturn
 
 from mrlab.errors import MRLabError, brief
-from mrlab.io.java import float_text, hash_bytes, int32, read_vint, vint
+from mrlab.io.java import float_text, int32, read_vint, vint, vint_sizes
+from mrlab.io.strings import Array, hash_bytes, pack
 
 _SMALL_VINTS = [vint(number) for number in range(128)]
 
@@ -66,8 +67,11 @@ class Writable:
             raise ValueError(f"a {self} does not fill its record")
         return [value for value, _ in found]
 
-    def sizes(self, values: list[Any]) -> list[int]:
-        return list(map(len, self.dump(values))) if self.width is None else [self.width] * len(values)
+    def sizes(self, values: list[Any]) -> Array:
+        """The length of each value's bytes."""
+        import numpy as np
+
+        return pack(self.dump(values)).lengths if self.width is None else np.full(len(values), self.width)
 
     def hashes(self, values: list[Any]) -> list[int]:
         """Hadoop: hashCode."""
@@ -84,6 +88,14 @@ class Writable:
     def restore(self, plain: list[Any]) -> list[Any]:
         """The opposite of `plain`."""
         return plain
+
+    def stored(self, values: list[Any]) -> Any:
+        """The values in a form that `marshal` can write."""
+        return values
+
+    def loaded(self, stored: Any) -> list[Any]:
+        """The opposite of `stored`."""
+        return stored
 
     def _refuse(self, value: Any, wanted: str) -> NoReturn:
         raise Unfit(f"{self} holds {wanted}, but {brief(value)} is of type {type(value).__name__}.")
@@ -128,12 +140,12 @@ class _Text(Writable):
         whole = super().load
         return [s[1:].decode() if 128 > s[0] == len(s) - 1 else whole([s])[0] for s in strings]
 
-    def sizes(self, values: list[str]) -> list[int]:
-        lengths = map(len, values if "".join(values).isascii() else map(str.encode, values))
-        return [n + 1 if n < 128 else n + len(vint(n)) for n in lengths]
+    def sizes(self, values: list[str]) -> Array:
+        lengths = pack(values).lengths
+        return vint_sizes(lengths) + lengths
 
     def hashes(self, values: list[str]) -> list[int]:
-        return hash_bytes(list(map(str.encode, values)))
+        return hash_bytes(values)
 
     def texts(self, values: list[str]) -> list[str]:
         return values
@@ -156,8 +168,10 @@ class _Bytes(Writable):
         end = at + 4 + int.from_bytes(data[at : at + 4])
         return data[at + 4 : end], end
 
-    def sizes(self, values: list[bytes]) -> list[int]:
-        return [4 + len(value) for value in values]
+    def sizes(self, values: list[bytes]) -> Array:
+        import numpy as np
+
+        return 4 + np.fromiter(map(len, values), np.int64, len(values))
 
     def hashes(self, values: list[bytes]) -> list[int]:
         return hash_bytes(values)

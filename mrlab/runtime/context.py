@@ -20,6 +20,8 @@ class Context:
         """0 the first time that this task is tried."""
         self.split = split
         """The map task's split; None in a reduce task."""
+        self.input_format: Any = None
+        """The format that reads the split."""
         self.cursor = Cursor()
         if split and split.pieces:
             self.cursor.start(split.pieces[0])

@@ -40,8 +40,9 @@ def agreed_types(reports: Sequence[Report]) -> Types | None:
         if report.types != typed[0].types:
             option = "map_output_types" if report.id.startswith("m") else "output_types"
             raise MRLabError(
-                f"Type mismatch between tasks: {typed[0].id} yielded {typed[0].types}, but {report.id} yielded "
-                f"{report.types}. Yield the same types everywhere (0.0 is a float, 0 is not), or declare {option}."
+                f"Type mismatch between tasks: {typed[0].label} yielded {typed[0].types}, "
+                f"but {report.label} yielded {report.types}. "
+                f"Yield the same types everywhere (0.0 is a float, 0 is not), or declare {option}."
             )
     return typed[0].types if typed else None
 

@@ -32,6 +32,7 @@ class MapTask(Task):
 
     def work(self) -> None:
         job, context = self.job, self.context
+        context.input_format = self.input_format
         emitter = self.emitter("mapper", self.plan.map_output_types)
         records = self.counted(read_split(self.input_format, self.split, context), "MAP_INPUT_RECORDS")
         pairs = map_records(job.mapper, self.watch.inputs(records, emitter), context, emitter)

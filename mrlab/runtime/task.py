@@ -55,6 +55,8 @@ class Report:
 
     id: str
     samples: list[Sample]
+    label: str
+    """The task and its split, for messages."""
     types: Types | None = None
     counters: dict[Name, int] = field(default_factory=dict)
     failures: list[str] = field(default_factory=list)
@@ -99,7 +101,8 @@ class Task:
     def attempt(self, plan: Plan, number: int, careful_after: Mapping[str, int] | None = None) -> Report:
         self.plan, self.job, self.watch = plan, plan.job, plan.watch
         self.context = Context(plan.conf, self.id, number, self.split)
-        self.report = Report(self.id, self.watch.begin(self.context))
+        label = f"{self.id} (split {self.split})" if self.split else self.id
+        self.report = Report(self.id, self.watch.begin(self.context), label)
         self._careful_after = careful_after or {}
         self._files: set[str] = set()
         self._pass_numbers = count()

@@ -5,9 +5,7 @@ a spill, which shifts the end of each later spill by a few records.
 """
 
 from bisect import bisect_left, bisect_right
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from itertools import accumulate, count
 from typing import Any
 
 from mrlab.io.batch import Batch
@@ -18,19 +16,18 @@ BOOKKEEPING = 16
 
 
 class Load:
-    """The records of one spill. A key is stored once, and each record holds the key's number."""
+    """The records of one spill, in the order they were emitted."""
 
     def __init__(self, types: Types) -> None:
         self.types = types
-        self.numbers: dict[Any, int] = defaultdict(count().__next__)
-        self.key_numbers: list[int] = []
+        self.keys: list[Any] = []
         self.values: list[Any] = []
         self.partitions: list[int] = []
         """Each record's partition, unless its key will decide."""
         self.used = 0
 
     def add(self, keys: list[Any], values: list[Any], partitions: list[int], cost: int) -> None:
-        self.key_numbers += map(self.numbers.__getitem__, self.types[0].plain(keys))
+        self.keys += keys
         self.values += values
         self.partitions += partitions
         self.used += cost
@@ -56,13 +53,12 @@ def fill_buffer(
     for batch in batches:
         keys, values = batch
         partitions = partition(batch)
-        key_sizes, value_sizes = types[0].sizes(keys), types[1].sizes(values)
-        cost = sum(key_sizes) + sum(value_sizes) + BOOKKEEPING * len(keys)
-        if load.used + cost < limit:
+        costs = types[0].sizes(keys) + types[1].sizes(values) + BOOKKEEPING
+        if load.used + (cost := int(costs.sum())) < limit:
             load.add(keys, values, partitions, cost)
             continue
         # The limit falls inside this batch. before[i] is the cost of the records before record i.
-        before = list(accumulate((k + v + BOOKKEEPING for k, v in zip(key_sizes, value_sizes)), initial=0))
+        before = [0, *costs.cumsum().tolist()]
         start = 0
         while start < len(keys):
             empty_at = before[start] - load.used

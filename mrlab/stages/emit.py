@@ -1,51 +1,25 @@
-"""Calling a learner's mapper, combiner or reducer, and collecting what it yields. Hadoop: context.write."""
+"""Collecting what a learner's mapper, combiner or reducer yields. Hadoop: context.write."""
 
 import inspect
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import Any
 
-from mrlab.errors import CodeLine, MRLabError, TaskError, as_task_error, brief, first_line, learners_line
+from mrlab.errors import MRLabError, TaskError, as_task_error, brief, first_line
 from mrlab.io.batch import Batch, Pair
 from mrlab.io.types import writable_of
 from mrlab.io.writables import Types, Unfit
+from mrlab.stages.calls import Step, may_return, paused_line, returned, yielded_only
+from mrlab.stages.values import Values
 
 BATCH_RECORDS = 4096
 BATCH_BYTES = 2**20
-Step = tuple[Callable[..., Any], Iterable[tuple[Any, ...]]]
-"""A function, and the arguments of each call to it."""
 
 
 class UnfitBatch(TaskError):
     """A bad pair was found only after the code had moved on. A careful second run can say which it was."""
 
     after = 0
-
-
-class TaskCode:
-    """What `Mapper` and `Reducer` share. Each task makes a new instance."""
-
-    context: Any
-
-    def setup(self) -> Iterable[Pair] | None:
-        """Runs once, before the first record."""
-        return None
-
-    def cleanup(self) -> Iterable[Pair] | None:
-        """Runs once, after the last record. It may yield pairs."""
-        return None
-
-
-def steps(code: Any, method: str, inputs: Iterable[Pair], context: Any) -> Iterator[Step]:
-    """A function is called for each input. A class gets `setup` before that and `cleanup` after."""
-    if not isinstance(code, type):
-        yield code, inputs
-        return
-    instance = code()
-    instance.context = context
-    yield instance.setup, [()]
-    yield (instance.run, [(inputs,)]) if hasattr(instance, "run") else (getattr(instance, method), inputs)
-    yield instance.cleanup, [()]
 
 
 class Emitter:
@@ -76,10 +50,11 @@ class Emitter:
         pairs: Any = None
         try:
             for function, calls in steps:
-                call = function if inspect.isgeneratorfunction(function) else partial(_returned, function)
+                call = function if inspect.isgeneratorfunction(function) else partial(returned, function)
+                checked = may_return(function)
                 for arguments in calls:
                     pairs = call(*arguments)
-                    for pair in pairs if key_class else (_kept_open := _yielded_only(pairs)):
+                    for pair in (_kept_open := yielded_only(pairs)) if checked else pairs:
                         try:
                             key, value = pair
                         except (TypeError, ValueError):
@@ -89,6 +64,11 @@ class Emitter:
                             or type(value) is not value_class
                             or type(pair) is not tuple
                         ):
+                            if type(pair) is Batch:  # Many at once, as a Streaming script's output comes.
+                                self._admit((key[0], value[0]))
+                                keys += key[:-1]
+                                values += value[:-1]
+                                pair = key[-1], value[-1]
                             key, value = self._admit(pair)
                             key_class, value_class = self._trusted_classes()
                         keys.append(key)
@@ -107,7 +87,7 @@ class Emitter:
             if len(arguments) == 2:
                 mapping = self.stage == "mapper"
                 failure.record = brief(arguments) if mapping else f"the group of key {brief(arguments[0])}"
-            failure.line = failure.line or _paused_line(pairs) or first_line(function)
+            failure.line = failure.line or paused_line(pairs) or first_line(function)
             raise failure from error
 
     def _trusted_classes(self) -> tuple[type | None, type | None]:
@@ -120,6 +100,11 @@ class Emitter:
             raise MRLabError(
                 f"The {self.stage} yielded {brief(pair)}, which is not a (key, value) pair. Write "
                 "`yield key, value`; use None for a missing side, and a tuple for a side of several parts."
+            )
+        if isinstance(pair[1], Values):
+            raise MRLabError(
+                f"The {self.stage} yielded its `values` themselves, which are an iterator. Yield something made "
+                "from them, such as sum(values) or ', '.join(values), or loop over them and yield each."
             )
         self.types = self.types or (writable_of(pair[0]), writable_of(pair[1]))
         return self._fitted(0, pair[0]), self._fitted(1, pair[1])
@@ -161,30 +146,5 @@ class Emitter:
         """Grow batches while records are small, judging by a few of them."""
         assert self.types
         stride = len(batch.keys) // 16 + 1
-        largest = sum(max(type.sizes(column[::stride])) for type, column in zip(self.types, batch))
+        largest = sum(int(type.sizes(column[::stride]).max()) for type, column in zip(self.types, batch))
         return max(1, min(4 * len(batch.keys), BATCH_RECORDS, BATCH_BYTES // (largest + 1)))
-
-
-def _returned(function: Callable[..., Any], *arguments: Any) -> Iterable[Any]:
-    """Call code that has no `yield`. It may return a list or iterator of pairs, and a method nothing."""
-    result = function(*arguments)
-    if result is None and inspect.ismethod(function):
-        return ()
-    if not isinstance(result, list | Iterator | type({}.items())):
-        raise _return_for_yield(result)
-    return result
-
-
-def _yielded_only(pairs: Iterable[Any]) -> Iterator[Any]:
-    if (result := (yield from pairs)) is not None:  # type: ignore[func-returns-value]
-        raise _return_for_yield(result)
-
-
-def _return_for_yield(result: Any) -> MRLabError:
-    return MRLabError(f"Your function returned {brief(result)}. Write `yield key, value`, not `return`.")
-
-
-def _paused_line(pairs: Any) -> CodeLine | None:
-    """The `yield` at which a learner's generator waits."""
-    frame = getattr(pairs, "gi_frame", None)
-    return frame and learners_line(frame.f_code, frame.f_lineno)

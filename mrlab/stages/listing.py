@@ -10,6 +10,8 @@ from typing import NamedTuple
 
 from mrlab.errors import MRLabError
 
+_NOT_THERE = "Check the spelling and the current folder. To give the text itself, use InlineText(...)."
+
 
 class InputFile(NamedTuple):
     path: Path
@@ -91,15 +93,12 @@ def _matches(given: str) -> list[tuple[Path, str]]:
             )
         return [(path, "")]
     if "\n" in given or not re.search(r"[*?\[{]", given):
-        raise MRLabError(
-            f"Input path does not exist: {given[:200]}\n"
-            "Check the spelling and the current folder. To give the text itself, use InlineText(...)."
-        )
+        raise MRLabError(f"Input path does not exist: {given[:200]}\n{_NOT_THERE}")
     root = next(parent for parent in path.parents if os.path.isdir(parent))
     patterns = _expand_braces(path.relative_to(root).as_posix().replace("[^", "[!"))
     names = {name for pattern in patterns for name in glob.glob(pattern, root_dir=root, include_hidden=True)}
     if all(is_hidden(Path(name)) for name in names):
-        raise MRLabError(f"Input Pattern {given} matches 0 files. Check the pattern and the current folder.")
+        raise MRLabError(f"Input Pattern {given} matches 0 files.\n{_NOT_THERE}")
     return [(root / name, name) for name in sorted(Path(name).as_posix() for name in names)]
 
 

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from mrlab.io.batch import Batch, Pair
-from mrlab.stages.emit import Emitter, TaskCode, steps
+from mrlab.stages.calls import TaskCode, steps
+from mrlab.stages.emit import Emitter
 
 
 class Mapper(TaskCode):
@@ -15,7 +16,7 @@ class Mapper(TaskCode):
 
     def map(self, key: Any, value: Any) -> Iterable[Pair] | None:
         """As in Hadoop, the default passes each record on."""
-        return [(key, value)]
+        yield key, value
 
 
 def map_records(

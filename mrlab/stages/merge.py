@@ -6,7 +6,6 @@ from scratch, and neither holds more than a chunk of each segment in memory.
 
 from bisect import bisect_right, insort
 from collections.abc import Callable, Iterator
-from functools import partial
 from operator import attrgetter
 from typing import Any, NamedTuple
 
@@ -40,16 +39,17 @@ def merge(
     sort_key: Callable[[Any], Any] | None = None,
 ) -> tuple[Iterator[Batch], list[MergePass]]:
     """All the records in order, and the passes that it took to get down to `factor` segments."""
-    # Equal keys keep the order of `segments`, so each record carries its segment's number.
-    numbers = {id(segment): number for number, segment in enumerate(segments)}
-
-    def merged(some: list[Segment]) -> Iterator[Columns]:
-        rank = partial(ranks, key_type=types[0], sort_key=sort_key)
-        return _interleave([_Head(segment, numbers.get(id(segment)), types, rank) for segment in some])
-
-    size = attrgetter("size")
     waiting = [segment for segment in segments if segment.records]
     take = first_pass_size(len(segments), factor)
+    # Equal keys keep the order of `segments`. Passes mix them, so then each record carries its segment's number.
+    numbers = {id(segment): number for number, segment in enumerate(segments)}
+    carried = len(waiting) > take
+
+    def merged(some: list[Segment]) -> Iterator[Columns]:
+        heads = [_Head(segment, numbers.get(id(segment)), carried, types, sort_key) for segment in some]
+        return _interleave(heads, sort_key)
+
+    size = attrgetter("size")
     passes = []
     if len(waiting) > take:
         waiting.sort(key=size)  # A record in an early pass is written again, so the shortest go first.
@@ -59,59 +59,53 @@ def merge(
         insort(waiting, passes[-1].output, key=size)
     if len(waiting) == 1:
         return waiting[0].read(types), passes
-    return (Batch(keys, values) for keys, values, _ in merged(waiting)), passes
+    return (Batch(keys, values) for keys, values, *_ in merged(waiting)), passes
 
 
 class _Head:
-    """The part of a segment that is in memory: its keys, values, segment numbers and ranks."""
+    """The chunk of a segment that is in memory. Its columns are ranks, keys, values and any segment numbers."""
 
-    def __init__(self, segment: Segment, number: int | None, types: Types, rank: Callable[..., Any]) -> None:
-        self.chunks, self.unread, self.number, self.rank = (
-            segment.columns(types),
-            segment.records,
-            number,
-            rank,
-        )
+    def __init__(
+        self, segment: Segment, number: int | None, carried: bool, types: Types, sort_key: Any
+    ) -> None:
+        self.chunks, self.unread = segment.columns(types), segment.records
+        self.number, self.carried, self.key_type, self.sort_key = number, carried, types[0], sort_key
         self.refill()
 
     def refill(self) -> None:
         keys, values, *numbers = next(self.chunks)
-        self.columns: list[list[Any]] = [
-            keys,
-            values,
-            numbers[0] if numbers else [self.number] * len(keys),
-            self.rank(keys),
-        ]
+        if self.carried and not numbers:
+            numbers = [[self.number] * len(keys)]
+        self.columns = [ranks(keys, self.key_type, self.sort_key), keys, values, *numbers]
+        self.start, self.end = 0, len(keys)
         self.unread -= len(keys)
 
-    def position(self, at: int) -> tuple[Any, int]:
-        return self.columns[3][at], self.columns[2][at]
+    def position(self, at: int) -> tuple[Any, int | None]:
+        return self.columns[0][at], self.columns[3][at] if self.carried else self.number
 
-    def take(self, bound: "_Head | None", position: Any) -> list[list[Any]]:
-        """Give up the records that come no later than this position."""
-        end = len(self.columns[0])
+    def take(self, bound: "_Head | None") -> list[list[Any]]:
+        """Give up the records that come no later than the last of `bound`."""
+        start, self.start = self.start, self.end
         if bound not in (None, self):
-            end = bisect_right(range(end), position, key=self.position)
-        taken = [column[:end] for column in self.columns]
-        self.columns = [column[end:] for column in self.columns]
-        return taken
+            self.start = bisect_right(range(self.end), bound.position(-1), start, key=self.position)
+        return [column[start : self.start] for column in self.columns]
 
 
-def _interleave(heads: list[_Head]) -> Iterator[Columns]:
+def _interleave(heads: list[_Head], sort_key: Any) -> Iterator[Columns]:
     while heads:
-        pool: list[list[Any]] = [[], [], [], []]
-        with comparing():
+        pool: list[list[Any]] = [[] for _ in heads[0].columns]
+        with comparing(sort_key):
             # Whatever is still on disk comes after the lowest last record, so all up to it can go now.
             bound = min((head for head in heads if head.unread), key=lambda h: h.position(-1), default=None)
-            position = bound and bound.position(-1)
             for head in heads:
-                for column, taken in zip(pool, head.take(bound, position)):
+                for column, taken in zip(pool, head.take(bound)):
                     column += taken
             # Python's sort finds the sorted runs, and merges them.
-            order = sorted(range(len(pool[0])), key=pool[2].__getitem__)
-            order.sort(key=pool[3].__getitem__)
-        yield tuple([column[at] for at in order] for column in pool[:3])
+            order = list(range(len(pool[0])))
+            for column in *pool[3:], pool[0]:
+                order.sort(key=column.__getitem__)
+        yield tuple([column[at] for at in order] for column in pool[1:])
         for head in heads:
-            if head.unread and not head.columns[0]:
+            if head.unread and head.start == head.end:
                 head.refill()
-        heads = [head for head in heads if head.columns[0]]
+        heads = [head for head in heads if head.start < head.end]

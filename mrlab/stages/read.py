@@ -11,7 +11,7 @@ from itertools import chain
 from operator import length_hint
 from typing import Any, NamedTuple
 
-from mrlab.errors import MRLabError, blame
+from mrlab.errors import MRLabError, TaskError, blame, brief, first_line
 from mrlab.io.batch import Pair
 from mrlab.io.codecs import CHUNK, codec_of, read_chunks
 from mrlab.io.lines import next_line_start, read_lines
@@ -65,8 +65,19 @@ def read_split(input_format: Any, split: Split, context: Any) -> Iterator[Pair]:
     for piece in split.pieces:
         context.cursor.start(piece)
         with blame("record reader"):
-            for key, value in input_format.create_record_reader(piece, context):  # noqa: UP028
-                yield key, value
+            reader = input_format.create_record_reader(piece, context)
+            yield from reader if isinstance(reader, RecordReader) else _pairs_only(reader, input_format)
+
+
+def _pairs_only(records: Any, input_format: Any) -> Iterator[Pair]:
+    for record in records if isinstance(records, Iterable) else [records]:
+        if not isinstance(record, tuple | list) or len(record) != 2:
+            failure = TaskError(
+                f"create_record_reader must yield (key, value) pairs, but gave {brief(record)}."
+            )
+            failure.stage, failure.line = "record reader", first_line(input_format.create_record_reader)
+            raise failure
+        yield record[0], record[1]
 
 
 class LineRecordReader(RecordReader):
@@ -126,9 +137,7 @@ class FixedLengthRecordReader(RecordReader):
 
     def stretches(self) -> Iterator[Stretch]:
         split, length = self.split, self.length
-        offset = (
-            split.start + -split.start % length
-        )  # Arithmetic finds the first record; no search is needed.
+        offset = split.start + -split.start % length  # Arithmetic finds the first record.
         stop = 2**63 if codec_of(split.path) else split.end
         data = b""
         for chunk in read_chunks(split.path, offset, max(length, min(CHUNK, split.length))):

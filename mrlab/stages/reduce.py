@@ -4,8 +4,9 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from mrlab.io.batch import Batch, Pair
-from mrlab.stages.emit import Emitter, TaskCode, steps
-from mrlab.stages.group import Values
+from mrlab.stages.calls import TaskCode, steps
+from mrlab.stages.emit import Emitter
+from mrlab.stages.values import Values
 
 
 class Reducer(TaskCode):
@@ -16,7 +17,7 @@ class Reducer(TaskCode):
 
     def reduce(self, key: Any, values: Values) -> Iterable[Pair] | None:
         """As in Hadoop, the default passes each record on."""
-        return values.with_keys()
+        yield from values.with_keys()
 
 
 def reduce_groups(

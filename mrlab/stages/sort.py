@@ -8,10 +8,12 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from mrlab.errors import MRLabError, blame
+from mrlab.errors import TaskError, blame, first_line
 from mrlab.io.batch import Batch
+from mrlab.io.ordering import ordering
 from mrlab.io.writables import Writable
 from mrlab.stages.buffer import Load
+from mrlab.stages.calls import apply_to_keys
 from mrlab.stages.partition import HashPartitioner, KeyPartitioner
 
 BATCH_RECORDS = 4096
@@ -26,19 +28,17 @@ def ranks(keys: list[Any], key_type: Writable, sort_key: Callable[[Any], Any] | 
     """
     if sort_key is None:
         return key_type.plain(keys)
-    with blame("sort_key"):
-        return list(zip(map(sort_key, keys), key_type.plain(keys)))
+    return list(zip(apply_to_keys(sort_key, keys, "sort_key"), key_type.plain(keys)))
 
 
 @contextmanager
-def comparing() -> Iterator[None]:
-    with blame("sort_key"):
-        try:
-            yield
-        except TypeError as error:
-            raise MRLabError(
-                f"Keys cannot be ordered: {error}. Have sort_key return one kind of value."
-            ) from error
+def comparing(sort_key: Callable[[Any], Any] | None) -> Iterator[None]:
+    try:
+        yield
+    except TypeError as error:
+        failure = TaskError(f"Keys cannot be ordered: {error}. Have sort_key return one kind of value.")
+        failure.stage, failure.line = "sort_key", first_line(sort_key)
+        raise failure from error
 
 
 def sort_load(
@@ -58,34 +58,33 @@ def sort_load(
     import numpy as np
 
     key_type, total = load.types[0], len(load.values)
-    key_numbers = np.fromiter(load.key_numbers, np.int64, total)
-    values = np.fromiter(load.values, object, total)
-    keys = key_type.restore(list(load.numbers))
-    load.numbers, load.key_numbers, load.values = {}, [], []
-
-    # Only distinct keys are compared. place[n] is where key number n comes among them.
-    with comparing():
-        in_order = sorted(range(len(keys)), key=ranks(keys, key_type, sort_key).__getitem__)
-    place = np.empty(len(keys), np.int64)
-    place[np.fromiter(in_order, np.int64, len(keys))] = np.arange(len(keys))
+    by_key = ordering(key_type.plain(load.keys))
+    record_numbers, key_numbers = by_key.order, by_key.new.cumsum() - 1
+    distinct = [load.keys[number] for number in record_numbers[by_key.new].tolist()]
+    keys, values = np.fromiter(distinct, object, len(distinct)), np.fromiter(load.values, object, total)
+    load.keys, load.values = [], []
 
     if reducers == 1:  # Hadoop asks no partitioner.
         partitions = np.zeros(total, np.int64)
     elif load.partitions:
-        partitions = np.array(load.partitions, np.int64)
+        partitions = np.array(load.partitions, np.int64)[record_numbers]
     else:
-        partitions = np.array(_partition_keys(partitioner or HashPartitioner(), keys, key_type, reducers))
+        partitions = np.array(_partition_keys(partitioner or HashPartitioner(), distinct, key_type, reducers))
         partitions = partitions[key_numbers]
 
-    # An entry is one number with three "digits": partition, key's place, record number.
-    entries = np.sort((partitions * len(keys) + place[key_numbers]) * total + np.arange(total))
+    if sort_key:  # The keys are in their own order already, and so that breaks its ties.
+        with comparing(sort_key):
+            order = ordering(apply_to_keys(sort_key, distinct, "sort_key")).places().argsort(kind="stable")
+        keys, key_numbers = keys[order], order.argsort()[key_numbers]
+
+    # An entry is one number with three "digits": partition, key number, record number.
+    entries = np.sort((partitions * len(keys) + key_numbers) * total + record_numbers)
     bounds = entries.searchsorted(np.arange(reducers + 1) * len(keys) * total).tolist()
-    key_array = np.fromiter(keys, object, len(keys))
 
     def records(start: int, end: int) -> Iterator[Batch]:
         for at in range(start, end, BATCH_RECORDS):
-            numbers = entries[at : min(at + BATCH_RECORDS, end)] % total
-            yield Batch(key_array[key_numbers[numbers]].tolist(), values[numbers].tolist())
+            rest, numbers = divmod(entries[at : min(at + BATCH_RECORDS, end)], total)
+            yield Batch(keys[rest % len(keys)].tolist(), values[numbers].tolist())
 
     return [records(bounds[partition], bounds[partition + 1]) for partition in range(reducers)]
 

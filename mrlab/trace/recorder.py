@@ -10,7 +10,7 @@ from mrlab.io.writables import Types
 from mrlab.runtime.context import Context
 from mrlab.runtime.watch import Sample, Watch
 from mrlab.stages.emit import Emitter
-from mrlab.stages.group import Values
+from mrlab.stages.values import KeyedValues
 from mrlab.trace.link import Calls, Links, Log, Move
 
 
@@ -46,8 +46,7 @@ class Recorder(Watch):
             else:
                 pairs = list(value.with_keys())
                 calls.inputs.append(len(pairs))
-                rest = iter(pairs)
-                yield key, Values(key, (pair[1] for pair in rest), rest)
+                yield key, KeyedValues.of(pairs)
         calls.end = calls.emitter.count
 
     def outputs(self, batches: Iterator[Batch], emitter: Emitter) -> Iterator[Batch]:
@@ -80,6 +79,9 @@ class Recorder(Watch):
         if error.stage == "partitioner":
             made = (links.records[id] for id in links.outputs[task])
             ids = [record.id for record in made if brief((record.key, record.value)) == error.record]
+        elif error.stage in ("sort_key", "group_key"):
+            made = (record for record in links.records if record.stage != "read")
+            ids = [record.id for record in made if f"key {brief(record.key)}" == error.record]
         else:
             ids = links.last_group
         while ids and not (place := links.records[ids[0]].place):
