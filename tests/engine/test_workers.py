@@ -1,0 +1,215 @@
+"""Worker processes change nothing but the time that a job takes."""
+
+import json
+import os
+import random
+import re
+import threading
+
+import pytest
+from engine_kit import (
+    add,
+    assert_says,
+    contents,
+    finish,
+    posix_only,
+    random_text,
+    refusal,
+    run_script,
+    start_script,
+    word_count,
+)
+
+from mrlab import InlineText, Job, MRLabError, SequenceFileOutputFormat, TextInputFormat
+
+TEXT = InlineText({f"{number}.txt": random_text(random.Random(number), 60) for number in range(3)})
+SPLITTING = word_count.replace(input_format=TextInputFormat(max_split_size=300), reducers=3)
+
+
+def positions(offset, line):
+    for word in line.split():
+        yield (word, len(line) % 2 * -0.0), offset
+
+
+@pytest.mark.parametrize(
+    "job",
+    [
+        SPLITTING.replace(combiner=add, sort_buffer=200, merge_factor=2, map_output_codec="snappy"),
+        SPLITTING.replace(
+            mapper=positions, reducer=None, output_format=SequenceFileOutputFormat(sync=bytes(16))
+        ),
+        SPLITTING.replace(reducers=0),
+    ],
+    ids=["spills", "value order", "map only"],
+)
+def test_any_number_of_workers_gives_the_same_output_and_counters(job):
+    alone = job.run(TEXT, workers=1)
+    for workers in 2, 3:
+        run = job.run(TEXT, workers=workers)
+        assert contents(run.output) == contents(alone.output)
+        assert run.counters == alone.counters
+        assert run.records() == alone.records()
+
+
+def test_a_large_job_uses_workers_and_a_small_one_does_not():
+    job = Job(mapper=lambda offset, line: [(os.getpid(), None)], reducers=0)
+    assert {pid for pid, _ in job.run(TEXT).records()} == {os.getpid()}
+    large = InlineText(dict.fromkeys("ab", ("x" * 9999 + "\n") * 800))
+    assert os.getpid() not in {pid for pid, _ in job.run(large).records()} or os.cpu_count() == 1
+
+
+LEARNERS_CODE = """
+from dataclasses import dataclass
+from enum import Enum
+from typing import NamedTuple
+from mrlab import FileInputFormat, InlineText, Job, Mapper, MRLabError
+
+STOP_WORDS = {"the"}
+
+class Seen(Enum):
+    WORDS = 1
+
+class Key(NamedTuple):
+    word: str
+    file: str
+
+@dataclass(frozen=True)
+class Total:
+    count: int
+
+class Files(FileInputFormat):
+    def create_record_reader(self, split, context):
+        yield split.path.name, split.path.read_bytes().decode()
+
+class Words(Mapper):
+    def map(self, name, text):
+        for word in set(text.split()) - STOP_WORDS:
+            self.context.counter(Seen.WORDS).increment()
+            yield Key(word, name), 1
+
+def total(key, counts):
+    yield key, Total(sum(counts))
+
+def invert(offset, line):
+    yield line, 1 / offset
+
+job = Job(input_format=Files(), mapper=Words, reducer=total, reducers=2, group_key=lambda key: key.word,
+          partitioner=lambda key, count, reducers: len(key.word) % reducers)
+text = InlineText({"a": "the ox ant", "b": "ant"})
+run = job.run(text, workers=2)
+assert run.records() == [(Key("ox", "a"), Total(1)), (Key("ant", "a"), Total(2))]
+assert type(run.records()[0][0]) is Key
+assert run.counters[Seen.WORDS] == 3
+try:
+    Job(mapper=invert).run(text, workers=2)
+except MRLabError as error:
+    print(type(error.__cause__).__name__, error)
+"""
+
+
+def test_code_from_a_script_with_no_main_guard(tmp_path):
+    printed = run_script(tmp_path, LEARNERS_CODE)
+    assert printed.startswith("ZeroDivisionError")
+    assert_says(printed, "script.py: yield line, 1 / offset", "offset 0", "Stage: mapper")
+    assert printed.count("Stage:") == 1
+
+
+def test_code_from_a_cell(tmp_path):
+    script = f"""
+        import os
+        os.environ["IPYTHONDIR"] = os.getcwd()
+        from IPython.core.interactiveshell import InteractiveShell
+        InteractiveShell.instance().run_cell({LEARNERS_CODE!r}, store_history=True).raise_error()
+    """
+    assert_says(run_script(tmp_path, script), "ZeroDivisionError", ": yield line, 1 / offset")
+
+
+def test_an_exception_that_cannot_be_pickled_still_arrives():
+    class Awkward(Exception):
+        def __init__(self, what, why):
+            super().__init__(f"{what} is {why}")
+            self.lock = threading.Lock()
+
+    def mapper(offset, line):
+        raise Awkward("the line", "odd")
+        yield
+
+    assert_says(refusal(Job(mapper=mapper).run, TEXT, workers=2), "the line is odd", "raise Awkward")
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_code_that_calls_exit_is_an_error_like_any_other(workers):
+    def mapper(offset, line):
+        raise SystemExit(0)
+        yield
+
+    with pytest.raises(MRLabError, match="raise SystemExit"):
+        Job(mapper=mapper).run(TEXT, workers=workers)
+
+
+def test_a_job_that_cannot_be_sent_to_workers():
+    lock = threading.Lock()
+    job = Job(mapper=lambda offset, line: [(line, lock.locked())])
+    assert_says(refusal(job.run, TEXT, workers=2), "setup()", "workers=1")
+
+
+def test_a_short_run_prints_nothing(capfd):
+    SPLITTING.run(TEXT)
+    SPLITTING.run(TEXT, workers=2)
+    assert capfd.readouterr() == ("", "")
+
+
+@pytest.mark.parametrize("workers, size", [(1, 10), (2, 300_000)])
+def test_a_long_run_shows_progress_on_standard_error(tmp_path, workers, size):
+    script = f"""
+        import os, time
+        from mrlab import InlineText, Job
+
+        def slow(key, values):
+            deadline = time.monotonic() + 15
+            while not os.path.exists("seen") and time.monotonic() < deadline:
+                time.sleep(0.02)
+            yield key, 1
+
+        Job(reducer=slow).run(InlineText("x" * {size}), workers={workers})
+    """
+    process = start_script(tmp_path, script)
+    first = process.stderr.readline()
+    (tmp_path / "seen").touch()
+    rest = process.stderr.read()
+    assert finish(process)[0] == ""
+    assert re.fullmatch(r"map \d+% reduce \d\d?%\n", first)
+    assert rest.endswith("map 100% reduce 100%\n")
+
+
+@posix_only
+def test_open_files_stay_bounded(tmp_path):
+    script = """
+        import resource
+        from mrlab import CombineTextInputFormat, InlineText, Job
+
+        resource.setrlimit(resource.RLIMIT_NOFILE, (40, 40))
+        files = InlineText({f"{number}.txt": "ant\\n" for number in range(150)})
+        for job in [
+            Job(),
+            Job(reducers=0),
+            Job(input_format=CombineTextInputFormat(), reducers=100, mapper=lambda *_: zip(range(100), range(100))),
+            Job(input_format=CombineTextInputFormat(), sort_buffer=20, merge_factor=1000),
+        ]:
+            print(len(Job().run(job.run(files)).records()))
+    """
+    assert run_script(tmp_path, script).split() == ["150", "150", "15000", "150"]
+
+
+def test_importing_and_running_load_nothing_heavy(tmp_path):
+    script = """
+        import json, sys
+        import mrlab
+        print(json.dumps(list(sys.modules)))
+        mrlab.Job().run(mrlab.InlineText("ant")).trace
+        print(json.dumps(list(sys.modules)))
+    """
+    imported, ran = (set(json.loads(line)) for line in run_script(tmp_path, script).splitlines())
+    heavy = {"pandas", "matplotlib", "ipywidgets", "anywidget", "IPython", "pyspark", "loky"}
+    assert not imported & {*heavy, "numpy", "cramjam", "cloudpickle", "psutil"}
+    assert not ran & heavy
