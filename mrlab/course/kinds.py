@@ -31,10 +31,8 @@ class Exercise:
     def check(self, answer: Any) -> Verdict:
         """Judge an answer. It never raises, so a notebook runs on past an unsolved exercise."""
         calling_cell = "".join(linecache.getlines(sys._getframe(1).f_code.co_filename))
-        if answer is ... or calling_cell.strip() == self.cell():
-            verdict = Verdict("untried", self._invitation())
-        else:
-            verdict = self._judge(answer)
+        untried = answer is ... or calling_cell.strip() == self.cell()
+        verdict = self._invite(answer) if untried else self._judge(answer)
         if verdict.passed:
             verdict.text += f" {self.why}"
         else:
@@ -68,8 +66,9 @@ class Exercise:
     def _hint(self, index: int) -> Card:
         return Card(f"Hint {index + 1} of {len(self.hints)}", self.hints[index])
 
-    def _invitation(self) -> str:
-        return "Put your answer in place of `...` and run the cell again."
+    def _invite(self, answer: Any) -> Verdict:
+        where = "in place of `...`" if "..." in self.stub else "in the cell"
+        return Verdict("untried", f"Put your answer {where} and run it again.")
 
     def _judge(self, answer: Any) -> Verdict:
         raise NotImplementedError
@@ -144,7 +143,8 @@ class Write(Exercise):
 
 
 class Repair(Write):
-    """The stub runs, but has a mistake in it."""
+    """The stub has a mistake in it, whose effect is shown from the start."""
 
-    def _invitation(self) -> str:
-        return "This code has a mistake in it. Change it and run the cell again."
+    def _invite(self, answer: Any) -> Verdict:
+        text = "Here is what goes wrong, on a small input. Change the code and run it again."
+        return Verdict("untried", text, self._judge(answer).rows)

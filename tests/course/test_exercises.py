@@ -1,15 +1,25 @@
 """Every exercise, run as the notebook cell that a learner would run."""
 
+import dataclasses
 import json
 import linecache
 
 import pytest
 
-from mrlab import MRLabError
+from mrlab import (
+    FileSplit,
+    FixedLengthRecordReader,
+    InlineText,
+    Job,
+    LineRecordReader,
+    MRLabError,
+    TextInputFormat,
+)
 from mrlab.course import data, exercise
 from mrlab.course.exercises import exercises_by_lesson
 from mrlab.course.kinds import Write, starting_names
 from mrlab.course.lessons import lessons_folder
+from mrlab.io.types import writable_of
 
 ALL = [one for some in exercises_by_lesson().values() for one in some]
 each_exercise = pytest.mark.parametrize("one", ALL, ids=lambda one: one.name)
@@ -74,3 +84,96 @@ def test_names_are_unique():
 def test_a_misspelt_name_gets_a_suggestion():
     with pytest.raises(MRLabError, match="Did you mean word-lengths"):
         exercise("word-length")
+
+
+def test_a_failure_shows_both_results_on_one_line_of_input():
+    verdict = answer("word-lengths", "def lengths(offset, line):\n    yield 1, 1")
+    given, results = verdict.rows
+    assert given == {"Input": r"text = ' ant\n'"}
+    assert results == {"Yours": "[(1, 1)]", "Expected": "[(3, 1)]"}
+
+
+def test_code_that_knows_only_the_example_fails():
+    code = "def cut(file_size, split_size):\n    return [(0, 100), (100, 100), (200, 50)]"
+    assert not answer("cut-a-file", code).passed
+
+
+def test_a_right_answer_need_not_be_the_model_solution():
+    code = "def spread(phone, amount, reducers):\n    return HashPartitioner()(phone, amount, reducers)"
+    assert answer("even-and-right", code).passed
+
+
+@pytest.mark.parametrize(
+    ("name", "first_line"),
+    [("word-lengths", "def lengths(offset, line):"), ("cut-a-file", "def cut(file_size, split_size):")],
+)
+def test_an_exception_names_the_learners_line_and_nothing_of_the_engine(name, first_line):
+    verdict = answer(name, f"{first_line}\n    print('here')\n    yield 1 / 0, 1")
+    yours = verdict.rows[1]["Yours"]
+    assert yours.startswith("ZeroDivisionError: division by zero")
+    assert yours.endswith("line 3: yield 1 / 0, 1")
+    assert "mrlab" not in yours
+    assert verdict.rows[2] == {"Your code printed": "here"}
+
+
+@each_exercise
+def test_an_answer_of_the_wrong_kind_gets_a_verdict(one):
+    for nonsense in [-7, "text", [[]], print, Job()]:
+        assert "Hint 1" in one.check(nonsense)._repr_html_()
+
+
+def test_a_reader_that_never_stops_is_stopped():
+    code = "def read_lines(file, start, length):\n    while True:\n        yield 0, b''"
+    assert not answer("line-reader", code).passed
+
+
+def test_a_guess_may_use_either_brackets_and_a_wrong_one_is_not_told_the_answer():
+    assert exercise("split-lengths").check((100, 100, 100, 15)).passed
+    assert "15" not in repr(exercise("split-lengths").check([100]))
+    assert "of type `list`" in repr(exercise("split-lengths").check(4))
+
+
+def test_a_learners_text_stays_text():
+    page = exercise("one-total").check(lambda word, counts: [("<script>", 1)])._repr_html_()
+    assert "&lt;script&gt;" in page and "<script>" not in page
+
+
+def test_hints_come_one_at_a_time_and_the_last_one_stays():
+    one = dataclasses.replace(exercise("one-total"))
+    assert [one.hint().text for _ in range(3)] == [*one.hints, one.hints[-1]]
+    with pytest.raises(MRLabError, match="hints 1 to 2"):
+        one.hint(3)
+
+
+def model_of(name):
+    one = exercise(name)
+    return run_cell(f"{one.solution_code()}\n{one._answer_name()}")
+
+
+def test_the_model_splitter_is_the_engines():
+    for case in exercise("cut-a-file").cases():
+        job = Job(input_format=TextInputFormat(block_size=case["split_size"]))
+        splits = job.splits(InlineText(bytes(case["file_size"])))
+        assert model_of("cut-a-file")(**case) == [(split.start, split.length) for split in splits]
+
+
+@pytest.mark.parametrize(
+    ("name", "reader"),
+    [
+        ("line-reader", lambda split: [(at, line.encode()) for at, line in LineRecordReader(split)]),
+        ("fixed-reader", lambda split: list(FixedLengthRecordReader(split, record_length=4))),
+    ],
+)
+def test_the_model_readers_are_the_engines(name, reader, tmp_path):
+    one, path = exercise(name), tmp_path / "input"
+    for case in one.cases():
+        path.write_bytes(case["content"])
+        for split, records in one.run(model_of(name), **case).items():
+            start, length = map(int, split.removeprefix("split ").split("+"))
+            assert records == reader(FileSplit(path, start, length))
+
+
+def test_the_model_writable_is_the_engines():
+    for case in exercise("write-fields").cases():
+        record = tuple(case.values())
+        assert model_of("write-fields")(**case) == writable_of(record).to_bytes(record)

@@ -72,4 +72,50 @@ EXERCISES = [
         ],
         why="A reduce call may yield any number of pairs. Nothing makes it one for each key but your code.",
     ),
+    Write(
+        name="longest-word",
+        stub="""
+            def by_initial(offset, line):
+                for word in line.split():
+                    yield ..., ...
+
+
+            def longest(letter, lengths):
+                yield ..., ...
+
+
+            longest_words = Job(mapper=by_initial, reducer=longest)
+        """,
+        model="""
+            def by_initial(offset, line):
+                for word in line.split():
+                    yield word[0], len(word)
+
+
+            def longest(letter, lengths):
+                yield letter, max(lengths)
+
+
+            longest_words = Job(mapper=by_initial, reducer=longest)
+        """,
+        wrong="""
+            def by_initial(offset, line):
+                for word in line.split():
+                    yield word[0], len(word)
+
+
+            def longest(letter, lengths):
+                yield letter, sum(lengths)
+
+
+            longest_words = Job(mapper=by_initial, reducer=longest)
+        """,
+        cases=word_cases,
+        run=lambda job, text: sorted(run_on(job, text).records()),
+        hints=[
+            "The key is what you want one answer for. The value is what the reducer needs to work it out.",
+            "Yield `word[0]` with `len(word)`. In the reducer, `max` takes the place of `sum`.",
+        ],
+        why="Most jobs have this shape: map says what belongs together, and reduce says what to do with it.",
+    ),
 ]
