@@ -51,6 +51,11 @@ def parse(arguments: Sequence[str] | None) -> tuple[Callable[..., int | None], d
     add("output", metavar="OUT", help="a new folder for the part files")
     _job_options(add)
 
+    example = '-input in -output out -mapper "python mapper.py" -reducer "python reducer.py"'
+    add = command("streaming", "streaming:streaming", "run Hadoop Streaming scripts", example)
+    _streaming_options(add)
+    _job_options(add)
+
     add = command("text", "text:text", "print SequenceFiles, compressed and plain text", "out/part-r-00000")
     add("paths", nargs="+", metavar="FILE", help="a file or glob; a folder stands for its visible files")
 
@@ -92,6 +97,23 @@ def _chosen(parser: Any, commands: Any, arguments: Sequence[str] | None) -> tupl
     else:
         options = vars(commands[name].parse_intermixed_args(rest))
     return pkgutil.resolve_name(options.pop("function")), options
+
+
+def _streaming_options(add: Callable[..., Any]) -> None:
+    many: dict[str, Any] = {"action": "extend", "nargs": "+", "default": []}
+    add("-input", **many, required=True, metavar="IN", help="files, folders or globs")
+    add("-output", required=True, metavar="OUT", help="a new folder for the part files")
+    add("-mapper", metavar="CMD", help="reads lines, and writes key<tab>value lines; default: identity")
+    add("-combiner", metavar="CMD", help="a reducer that is run on each spill of a map task")
+    add("-reducer", metavar="CMD", help="reads those lines, sorted by key; NONE makes a map-only job")
+    add("-numReduceTasks", dest="reducers", metavar="N", help="default: 1")
+    add("-partitioner", metavar="CLASS", help="KeyFieldBasedPartitioner or HashPartitioner")
+    add("-inputformat", default="TextInputFormat", metavar="CLASS", help="default: %(default)s")
+    add("-outputformat", default="TextOutputFormat", metavar="CLASS", help="default: %(default)s")
+    add("-files", "-file", **many, metavar="PATH[#NAME],...", help="copied to each task's working folder")
+    add("-cmdenv", **many, type=_setting, metavar="NAME=VALUE", help="for the commands' environment")
+    add("-jobconf", **many, dest="conf", type=_setting, metavar="KEY=VALUE", help="the old name of -D")
+    add("--encoding", help="that of the input files, such as gbk; the commands always get UTF-8")
 
 
 def _job_options(add: Callable[..., Any]) -> None:

@@ -1,0 +1,153 @@
+"""From Streaming's commands and settings to an ordinary Job. Hadoop: StreamJob."""
+
+import os
+import re
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from mrlab.errors import MRLabError, brief, did_you_mean
+from mrlab.io.writables import Text
+from mrlab.job import Job
+from mrlab.packing import is_safe
+from mrlab.stages.input_formats import CombineFileInputFormat
+from mrlab.stages.listing import InputFile
+from mrlab.stages.partition import HashPartitioner
+from mrlab.streaming.key_fields import KeyFieldBasedComparator, KeyFieldBasedPartitioner
+from mrlab.streaming.pipes import DEFAULTS, PipeMapper, PipeReducer, as_variables, setting
+from mrlab.streaming.script import Script
+
+MAPS = "mapreduce.job.maps"
+SEPARATOR = "mapreduce.map.output.key.field.separator"
+PARTITION_OPTIONS = "mapreduce.partition.keypartitioner.options"
+PARTITION_FIELDS = "num.key.fields.for.partition"
+COMPARATOR = "mapreduce.job.output.key.comparator.class"
+SORT_OPTIONS = "mapreduce.partition.keycomparator.options"
+CURRENT_NAME = {
+    "mapred.map.tasks": MAPS,
+    "map.output.key.field.separator": SEPARATOR,
+    "mapred.text.key.partitioner.options": PARTITION_OPTIONS,
+    "mapred.output.key.comparator.class": COMPARATOR,
+    "mapred.text.key.comparator.options": SORT_OPTIONS,
+}
+_PIPES = {"mapper": PipeMapper, "combiner": PipeReducer, "reducer": PipeReducer}
+
+
+def streaming_job(
+    *,
+    files: Iterable[str | os.PathLike[str]] = (),
+    cmdenv: Mapping[str, Any] | None = None,
+    conf: Mapping[str, Any] | None = None,
+    **options: Any,
+) -> Job:
+    """A Job whose mapper, combiner and reducer may be commands: a string, or a list of words.
+
+    files: files or folders, as "path" or "path#name", to copy into a working folder for each task.
+    cmdenv: environment variables for the commands.
+    Any other keyword is Job's; `partitioner` may also be the name of Hadoop's class.
+    """
+    given = {CURRENT_NAME.get(key, key): value for key, value in (conf or {}).items()}
+    conf = dict(given)  # Each setting that is followed here is taken out; Job sees to the rest.
+    _check_stream_settings(conf)
+    _key_fields(options, conf)
+    maps = conf.pop(MAPS, None)
+    variables = as_variables({key: given[key] for key in given.keys() - conf.keys()})
+    variables |= {name: str(value) for name, value in (cmdenv or {}).items()}
+    shipped = _shipped([files] if isinstance(files, str | os.PathLike) else files)
+    for role, base in _PIPES.items():
+        if isinstance(command := options.get(role), str | os.PathLike | list):
+            options[role] = _piped(base, command, shipped, variables)
+    if getattr(options.get("mapper"), "script", None):
+        options.setdefault("map_output_types", (Text, Text))
+        if getattr(options.get("reducer"), "script", None) or not options.get("reducer"):
+            options.setdefault("output_types", (Text, Text))
+    job = Job(conf=conf, **options)
+    job = job.replace(output_format=_with(job.output_format, _OldPartNames))
+    if maps is not None and not isinstance(job.input_format, CombineFileInputFormat):
+        if not str(maps).isdecimal():
+            raise MRLabError(f"{MAPS} must be a whole number, not {brief(maps)}.")
+        job = job.replace(input_format=_with(job.input_format, _EvenSplits, maps=int(maps) or 1))
+    return job
+
+
+def hadoop_class(name: str, known: Mapping[str, Any], option: str) -> Any:
+    """What stands here for a class of Hadoop's, given by its full name or its last part."""
+    short = re.sub(r"^org\.apache\.hadoop\.([a-z]+\.)*", "", name)
+    if short not in known:
+        raise MRLabError(
+            f"{option}: class not found: {name}. mrlab runs no Java, and has {', '.join(known)}."
+        )
+    return known[short]
+
+
+def _piped(base: type, command: Any, files: Mapping[str, Path], variables: Mapping[str, str]) -> type | None:
+    if isinstance(command, str) and command.startswith("org.apache.") or command == "aggregate":
+        return hadoop_class(command, dict.fromkeys(["IdentityMapper", "IdentityReducer"]), "A command")
+    script = Script([command] if isinstance(command, os.PathLike) else command, files, variables)
+    return type(script.name, (base,), {"script": script})
+
+
+def _check_stream_settings(conf: Mapping[str, Any]) -> None:
+    known = [*DEFAULTS, *CURRENT_NAME, *CURRENT_NAME.values(), PARTITION_FIELDS]
+    for key in conf:
+        if key in DEFAULTS:
+            setting(conf, key)
+        elif key.startswith("stream."):
+            raise MRLabError(f"mrlab has no Streaming setting {key}.{did_you_mean(key, DEFAULTS, 0.8)}")
+        elif key not in known and (hint := did_you_mean(key, known, 0.96)):
+            raise MRLabError(f"{key} is not a Hadoop setting.{hint}")
+
+
+def _key_fields(options: dict[str, Any], conf: dict[str, Any]) -> None:
+    """As in Hadoop, the -k options do nothing until their class is named."""
+    separator = str(conf.get(SEPARATOR, "\t"))
+    if isinstance(name := options.get("partitioner"), str):
+        known = {"KeyFieldBasedPartitioner": KeyFieldBasedPartitioner, "HashPartitioner": HashPartitioner}
+        if hadoop_class(name, known, "-partitioner") is HashPartitioner:
+            options["partitioner"] = None
+        else:
+            spans = f"-k1,{conf.pop(PARTITION_FIELDS)}" if PARTITION_FIELDS in conf else ""
+            spans = spans or str(conf.pop(PARTITION_OPTIONS, ""))
+            options["partitioner"] = KeyFieldBasedPartitioner(spans, separator)
+            conf.pop(SEPARATOR, None)
+    if COMPARATOR in conf:
+        if options.get("sort_key"):
+            raise MRLabError(f"sort_key= and conf[{COMPARATOR!r}] set the same thing. Keep one of them.")
+        known = {"KeyFieldBasedComparator": KeyFieldBasedComparator}
+        comparator = hadoop_class(str(conf.pop(COMPARATOR)), known, COMPARATOR)
+        options["sort_key"] = comparator(str(conf.pop(SORT_OPTIONS, "")), separator)
+        conf.pop(SEPARATOR, None)
+
+
+def _shipped(files: Iterable[str | os.PathLike[str]]) -> dict[str, Path]:
+    shipped: dict[str, Path] = {}
+    for given in map(os.fspath, files):
+        path, _, name = (given, "", "") if os.path.exists(given) else given.partition("#")
+        if not os.path.exists(path):
+            raise MRLabError(f"File {path} does not exist. Check -files, and the current folder.")
+        source = Path(os.path.abspath(path))
+        if not is_safe(name := name or source.name) or shipped.setdefault(name, source) != source:
+            raise MRLabError(
+                f"{given} cannot be called {name!r} in the task's folder. Write {path}#NEW_NAME."
+            )
+    return shipped
+
+
+def _with(format: Any, changes: type, **attributes: Any) -> Any:
+    """The same format, as Hadoop's older API has it. Streaming was never moved to the new one."""
+    changed: Any = object.__new__(type(type(format).__name__, (changes, type(format)), attributes))
+    vars(changed).update(vars(format))
+    return changed
+
+
+class _OldPartNames:
+    def part_name(self: Any, kind: str, number: int) -> str:
+        return super().part_name(kind, number).replace(f"part-{kind}-", "part-", 1)  # type: ignore[misc]
+
+
+class _EvenSplits:
+    def get_splits(self: Any, files: list[InputFile]) -> Any:
+        """The number of maps is a hint: no split is longer than an even share of the input."""
+        share = sum(file.size for file in files) // self.maps or 1
+        format = self.replace(max_split_size=min(share, self.max_split_size or share))
+        return super(_EvenSplits, format).get_splits(files)  # type: ignore[misc]

@@ -1,0 +1,199 @@
+"""Jobs on two executor processes of a real Spark, against the same jobs run locally."""
+
+import importlib.util
+import os
+import random
+import shutil
+import sys
+from typing import NamedTuple
+
+import pytest
+from commands import make_tree, tree
+from needs import need
+
+from mrlab import (
+    InlineText,
+    IntWritable,
+    Job,
+    Mapper,
+    MRLabError,
+    Reducer,
+    SequenceFileInputFormat,
+    SequenceFileOutputFormat,
+    Text,
+    TextInputFormat,
+)
+from mrlab.streaming import streaming_job
+
+
+@pytest.fixture(scope="module")
+def spark(tmp_path_factory):
+    need(importlib.util.find_spec("pyspark") and shutil.which("java"), "needs pyspark and Java")
+    import pyspark
+    from pyspark.sql import SparkSession
+
+    # A cluster's workers keep their logs in SPARK_HOME, which should not be the installed package.
+    home, installed = tmp_path_factory.mktemp("spark"), os.path.dirname(pyspark.__file__)
+    for name in "bin", "jars", "python":
+        (home / name).symlink_to(os.path.join(installed, name), target_is_directory=True)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SPARK_HOME", str(home))
+        patch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
+        patch.setenv("SPARK_LOCAL_HOSTNAME", "127.0.0.1")
+        patch.setenv("PYSPARK_PYTHON", sys.executable)
+        settings = {"spark.ui.enabled": False, "spark.task.maxFailures": 2, "spark.log.level": "OFF"}
+        session = SparkSession.builder.master("local-cluster[2,1,1024]").config(map=settings).getOrCreate()
+        yield session
+        session.stop()
+
+
+@pytest.fixture(scope="module")
+def books(tmp_path_factory):
+    rng = random.Random(0)
+    lines = [" ".join(f"词{rng.randrange(40_000)}" for _ in range(10)) for _ in range(9000)]
+    files = {"a.txt": "\n".join(lines[:8000]), "b.txt": "\n".join(lines[8000:]), "empty.txt": ""}
+    return make_tree(tmp_path_factory.mktemp("books"), files)
+
+
+def word_count():
+    """Defined in here, as in a notebook, so that they travel by value: workers cannot import this file."""
+
+    def words(offset, line):
+        for word in line.split():
+            yield word, 1
+
+    def add(word, counts):
+        yield word, sum(counts)
+
+    return Job(mapper=words, combiner=add, reducer=add, reducers=3)
+
+
+def variant(name):
+    class Entry(NamedTuple):
+        first: str
+        length: int
+
+    def entries(offset, line):
+        yield Entry(line[:2], len(line)), offset
+
+    count = word_count()
+    return {
+        "count": count,
+        "spills": count.replace(sort_buffer=200_000, merge_factor=2, map_output_codec="gzip"),
+        "map-only": count.replace(reducers=0),
+        "order of values": Job(
+            mapper=lambda offset, line: [(word, offset) for word in line.split()],
+            input_format=TextInputFormat(max_split_size=400_000),
+        ),
+        "composite": Job(mapper=entries, reducers=2, output_format=SequenceFileOutputFormat(sync=b"s" * 16)),
+        "no pairs": Job(mapper=lambda offset, line: [], reducers=2),
+        "streaming": streaming_job(mapper=[sys.executable, "-c", "print(len(open(0, 'rb').read()))"]),
+    }[name]
+
+
+@pytest.mark.parametrize(
+    "name", ["count", "spills", "map-only", "order of values", "composite", "no pairs", "streaming"]
+)
+def test_parts_counters_and_records_equal_the_local_runs(spark, books, tmp_path, name):
+    job = variant(name)
+    local, remote = job.run(books), job.run(books, tmp_path / "out", engine=spark)
+    assert tree(remote.output) == tree(local.output)
+    assert remote.counters == local.counters
+    assert remote.records() == local.records()
+    assert os.listdir(tmp_path) == ["out"]
+
+
+def test_a_folder_with_no_files_still_gives_parts(spark, tmp_path):
+    run = word_count().run(tmp_path, engine=spark.sparkContext)
+    assert [part.read_bytes() for part in run.parts] == [b""] * 3
+
+
+def test_spark_retries_a_task_that_fails_once_and_it_counts_once(spark):
+    driver = os.getpid()
+
+    class Words(Mapper):
+        def map(self, offset, line):
+            assert os.getpid() != driver
+            self.context.counter("lines", "read").increment()
+            yield from ((word, 1) for word in line.split())
+            if self.context.attempt == 0 and self.context.path.name == "a":
+                raise OSError("a bad disk")
+
+    class Add(Reducer):
+        def reduce(self, word, counts):
+            if self.context.attempt == 0:
+                os._exit(1)
+            yield word, sum(counts)
+
+    text = InlineText({"a": "to be or", "b": "not to"})
+    run = Job(mapper=Words, reducer=Add).run(text, engine=spark, fail="m_000001")
+    assert run.parts[0].read_bytes() == b"be\t1\nnot\t1\nor\t1\nto\t2\n"
+    assert (run.counters["lines", "read"], run.counters["MAP_OUTPUT_RECORDS"]) == (2, 5)
+    assert [len(task.failures) for task in run.trace.maps] == [1, 1]
+
+
+def test_a_task_that_always_fails_gives_the_usual_error_and_no_output(spark, tmp_path):
+    def numbers(offset, line):
+        yield int(line), 1
+
+    with pytest.raises(MRLabError, match=r"(?s)invalid literal.*offset 2.*yield int\(line\), 1") as caught:
+        Job(mapper=numbers).run(InlineText("1\nx"), tmp_path / "out", engine=spark)
+    assert isinstance(caught.value.__cause__, ValueError)
+    assert os.listdir(tmp_path) == []
+
+
+def test_tasks_that_disagree_on_types_are_an_error(spark):
+    job = Job(mapper=lambda offset, line: [("key", 1 if line == "a" else 1.5)])
+    with pytest.raises(MRLabError, match="Type mismatch between tasks"):
+        job.run(InlineText({"a": "a", "b": "b"}), engine=spark)
+
+
+@pytest.mark.parametrize(
+    "hidden, message", [("in", "cannot see the input"), ("disk", "cannot see the output")]
+)
+def test_storage_that_workers_cannot_see_is_named(spark, tmp_path, monkeypatch, hidden, message):
+    make_tree(tmp_path, {"in/a": "word", "disk": None})
+    collect = type(spark.sparkContext.emptyRDD()).collect
+
+    def collect_while_hidden(rdd):
+        (tmp_path / hidden).rename(tmp_path / "elsewhere")
+        try:
+            return collect(rdd)
+        finally:
+            (tmp_path / "elsewhere").rename(tmp_path / hidden)
+
+    monkeypatch.setattr(type(spark.sparkContext.emptyRDD()), "collect", collect_while_hidden)
+    with pytest.raises(
+        MRLabError, match=f"^The Spark worker on .* {message}.*storage that every worker sees"
+    ):
+        word_count().run(tmp_path / "in", tmp_path / "disk/out", engine=spark)
+    assert os.listdir(tmp_path / "disk") == []
+
+
+def test_a_module_that_workers_lack_is_named(spark, tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(make_tree(tmp_path, {"only_here.py": "def same(k, v):\n    yield k, v"}))
+    with pytest.raises(MRLabError, match="(?s)No module named 'only_here'.*PYSPARK_PYTHON"):
+        Job(mapper=importlib.import_module("only_here").same).run(InlineText("a"), engine=spark)
+
+
+@pytest.mark.parametrize("compression", ["none", "record", "block"])
+def test_spark_reads_our_sequence_files(spark, compression):
+    format = SequenceFileOutputFormat(compression=compression)
+    run = (
+        word_count()
+        .replace(output_format=format, output_types=(Text, IntWritable))
+        .run(InlineText("词 a 词"))
+    )
+    assert sorted(spark.sparkContext.sequenceFile(run.output.as_uri()).collect()) == [("a", 1), ("词", 2)]
+
+
+@pytest.mark.parametrize("codec", [None, "org.apache.hadoop.io.compress.SnappyCodec"])
+def test_we_read_sparks_sequence_files(spark, tmp_path, codec):
+    pairs = [("a", 1.5), ("b", -2.0), ("词", 1e9)]
+    spark.sparkContext.parallelize(pairs, 2).saveAsSequenceFile((tmp_path / "saved").as_uri(), codec)
+    assert Job(input_format=SequenceFileInputFormat()).run(tmp_path / "saved").records() == pairs
+
+
+def test_an_engine_that_is_not_spark_is_refused():
+    with pytest.raises(MRLabError, match="SparkSession or SparkContext"):
+        Job().run(InlineText("a"), engine="spark")
