@@ -61,7 +61,7 @@ class Exercise:
 
     def _answer_name(self) -> str:
         last: Any = ast.parse(dedent(self.stub)).body[-1]
-        return last.targets[0].id if isinstance(last, ast.Assign) else last.name
+        return ast.unparse(last.targets[0]) if isinstance(last, ast.Assign) else last.name
 
     def _hint(self, index: int) -> Card:
         return Card(f"Hint {index + 1} of {len(self.hints)}", self.hints[index])
