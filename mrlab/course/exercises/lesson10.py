@@ -1,0 +1,154 @@
+"""Grouping."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from mrlab import HashPartitioner, Job
+from mrlab.course import data
+from mrlab.course.data import tables
+from mrlab.course.exercises.common import run_on
+from mrlab.course.kinds import Predict, Repair, Write
+from mrlab.course.trials import Case
+from mrlab.io.batch import Pair
+
+
+def _order_line(offset: int, line: str) -> Iterator[Pair]:
+    order, item, price = line.split("\t")
+    yield (order, int(price)), item
+
+
+def _first(key: Any, items: Any) -> Iterator[Pair]:
+    yield key, next(items)
+
+
+def _as_they_come(key: Any, values: Any) -> Iterator[Pair]:
+    yield key[0], " ".join(map(str, values))
+
+
+DEAREST = Job(
+    mapper=_order_line,
+    reducer=_first,
+    partitioner=lambda key, item, reducers: HashPartitioner()(key[0], item, reducers),
+    sort_key=lambda key: (key[0], -key[1]),
+    group_key=lambda key: key[0],
+)
+
+
+def _orders() -> list[Case]:
+    texts = [data.sample("orders").text, *(tables.orders(7 * seed, seed) for seed in range(1, 5))]
+    return [{"text": text, "reducers": 2 + number % 2} for number, text in enumerate(texts)]
+
+
+def _output(job: Job, text: str, reducers: int) -> list[Pair]:
+    return sorted(run_on(job.replace(reducers=reducers), text).records())
+
+
+def _partitioned(partitioner: Any, text: str, reducers: int) -> dict[str, Any]:
+    job = DEAREST.replace(partitioner=partitioner)
+    many = "".join(f"{letter}{number}\ttea\t1\n" for letter in "ABCDEF" for number in range(5))
+    busy = sum(part.stat().st_size > 0 for part in run_on(job.replace(reducers=reducers), many).parts)
+    return {"output": _output(job, text, reducers), "30 orders use several reducers": busy > 1}
+
+
+EXERCISES = [
+    Predict(
+        name="calls-by-price",
+        stub="calls = ...  # a number",
+        answer=lambda: run_on(
+            DEAREST.replace(sort_key=lambda key: key[1]),
+            "A\ttea\t1\nA\tcup\t2\nB\tpen\t3\nB\tink\t5\nA\tmap\t4\n",
+        ).counters["REDUCE_INPUT_GROUPS"],
+        wrong="calls = 2",
+        hints=[
+            "Write the five keys in order of price. Grouping will not move them.",
+            "The orders come as A A B A B. A new call starts wherever a key's order differs from the one before.",
+        ],
+        why="The calls are A A, B, A, B. Grouping only compares neighbours, so the sort must bring them together.",
+    ),
+    Repair(
+        name="keep-orders-together",
+        stub="""
+            def choose_reducer(key, item, reducers):
+                return HashPartitioner()(key, item, reducers)
+        """,
+        model="""
+            def choose_reducer(key, item, reducers):
+                order, price = key
+                return HashPartitioner()(order, item, reducers)
+        """,
+        wrong="""
+            def choose_reducer(key, item, reducers):
+                return 0
+        """,
+        cases=_orders,
+        run=_partitioned,
+        hints=[
+            "The key is `(order, price)`. Do two items of one order have the same hash?",
+            "Hash only the part of the key that you group by: `key[0]`.",
+        ],
+        why="A group cannot span two reduce tasks. Partition by what you group by, and by nothing more.",
+    ),
+    Write(
+        name="two-dearest",
+        stub="""
+            def two_dearest(key, items):
+                yield ..., ...  # (order, price), item
+        """,
+        model="""
+            def two_dearest(key, items):
+                for place, (own_key, item) in enumerate(items.with_keys()):
+                    if place < 2:
+                        yield own_key, item
+        """,
+        wrong="""
+            def two_dearest(key, items):
+                for item in list(items)[:2]:
+                    yield key, item
+        """,
+        cases=_orders,
+        run=lambda reducer, text, reducers: _output(DEAREST.replace(reducer=reducer), text, reducers),
+        hints=[
+            "`key` holds the price of the first item only. The second item has a key of its own.",
+            "`items.with_keys()` gives `(key, item)` pairs, dearest first. Yield the first two. There may be only one.",
+        ],
+        why="The shuffle has done the sorting, so the top N of any group, however large, is its first N values.",
+    ),
+    Write(
+        name="coldest-first",
+        stub=r"""
+            def reading(offset, line):
+                city, degrees = line.split("\t")
+                yield (city, int(degrees)), int(degrees)
+
+
+            coldest_first = Job(mapper=reading, partitioner=..., group_key=...)
+        """,
+        model=r"""
+            def reading(offset, line):
+                city, degrees = line.split("\t")
+                yield (city, int(degrees)), int(degrees)
+
+
+            coldest_first = Job(
+                mapper=reading,
+                partitioner=lambda key, value, reducers: HashPartitioner()(key[0], value, reducers),
+                group_key=lambda key: key[0],
+            )
+        """,
+        wrong=r"""
+            def reading(offset, line):
+                city, degrees = line.split("\t")
+                yield (city, int(degrees)), int(degrees)
+
+
+            coldest_first = Job(mapper=reading, group_key=lambda key: key[0])
+        """,
+        cases=lambda: [{"text": tables.weather(5 * seed, seed), "reducers": seed} for seed in range(1, 5)],
+        run=lambda job, text, reducers: _output(job.replace(reducer=_as_they_come), text, reducers),
+        hints=[
+            "Tuples already sort by city and then by rising temperature, so no `sort_key` is needed.",
+            "Both the partitioner and the `group_key` must look at `key[0]` alone.",
+        ],
+        why="That is the whole recipe: put the value in the key, then partition and group as if it were not there.",
+    ),
+]

@@ -1,0 +1,130 @@
+"""Joins."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from mrlab import InlineRecords, InlineText, Job, KeyValueTextInputFormat, Mapper
+from mrlab.course import data
+from mrlab.course.data import tables
+from mrlab.course.exercises.common import run_on
+from mrlab.course.kinds import Predict, Repair, Write
+from mrlab.course.trials import Case
+from mrlab.io.batch import Pair
+
+
+class _Tag(Mapper):
+    def map(self, key: str, value: str) -> Iterator[Pair]:
+        yield key, ("product" if self.context.split.name == "products.txt" else "sale", value)
+
+
+TAGGED = Job(input_format=KeyValueTextInputFormat(), mapper=_Tag)
+
+
+def _shops(extra_sale: str = "") -> list[Case]:
+    shops = [data.sample("shop").files, *(tables.shop(5 * seed, seed) for seed in range(1, 5))]
+    return [{"products": shop["products.txt"], "sales": shop["sales.txt"] + extra_sale} for shop in shops]
+
+
+def _in_both_orders(reducer: Any, products: str, sales: str) -> dict[str, list[Pair]]:
+    tagged = run_on(TAGGED, {"products.txt": products, "sales.txt": sales}).records()
+    return {
+        f"{tag}s first": sorted(
+            Job(reducer=reducer)
+            .run(InlineRecords(sorted(tagged, key=lambda pair: pair[1][0] != tag)), trace=False)
+            .records()
+        )
+        for tag in ("product", "sale")
+    }
+
+
+def _map_side(mapper: Any, products: str, sales: str) -> list[Pair]:
+    conf = {"products": str(InlineText(products).folder / "input.txt")}
+    return run_on(TAGGED.replace(mapper=mapper, reducers=0, conf=conf), sales).records()
+
+
+def _shuffled() -> list[int]:
+    shop = tables.shop(100)
+    reduce_side, map_side = run_on(TAGGED, shop), run_on(TAGGED.replace(reducers=0), shop["sales.txt"])
+    return [run.counters["REDUCE_INPUT_RECORDS"] for run in (reduce_side, map_side)]
+
+
+EXERCISES = [
+    Predict(
+        name="join-shuffle",
+        stub="shuffled = ...  # two numbers: [reduce-side, map-side]",
+        answer=_shuffled,
+        wrong="shuffled = [100, 8]",
+        hints=[
+            "In a reduce-side join, which rows must reach a reducer? Does a map-side join have reducers?",
+            "Every row of both tables is shuffled in the first. The second has `reducers=0`.",
+        ],
+        why="A map-side join shuffles nothing. Its price is that every map task holds the whole small table.",
+    ),
+    Repair(
+        name="any-order-join",
+        stub="""
+            def total_sold(product_id, values):
+                tag, name = next(values)
+                yield name, sum(int(amount) for tag, amount in values)
+        """,
+        model="""
+            def total_sold(product_id, values):
+                name, total = "?", 0
+                for tag, text in values:
+                    if tag == "product":
+                        name = text
+                    else:
+                        total += int(text)
+                yield name, total
+        """,
+        wrong="""
+            def total_sold(product_id, values):
+                *sales, (tag, name) = values
+                yield name, sum(int(amount) for tag, amount in sales)
+        """,
+        cases=_shops,
+        run=_in_both_orders,
+        hints=[
+            'The product may come anywhere among the values. Its tag is `"product"`.',
+            "Loop once. Keep the name when you meet it, add up the rest, and yield after the loop.",
+        ],
+        why="A total needs no list of the sales and no secondary sort: two variables do, in any order.",
+    ),
+    Write(
+        name="map-side-join",
+        stub="""
+            class Lookup(Mapper):
+                def setup(self):
+                    with open(self.context.conf["products"], encoding="utf-8") as file:
+                        self.lines = file.read().splitlines()
+
+                def map(self, product_id, amount):
+                    yield ..., int(amount)
+        """,
+        model=r"""
+            class Lookup(Mapper):
+                def setup(self):
+                    with open(self.context.conf["products"], encoding="utf-8") as file:
+                        self.names = dict(line.split("\t") for line in file.read().splitlines())
+
+                def map(self, product_id, amount):
+                    yield self.names.get(product_id, "?"), int(amount)
+        """,
+        wrong=r"""
+            class Lookup(Mapper):
+                def setup(self):
+                    with open(self.context.conf["products"], encoding="utf-8") as file:
+                        self.names = dict(line.split("\t") for line in file.read().splitlines())
+
+                def map(self, product_id, amount):
+                    yield self.names[product_id], int(amount)
+        """,
+        cases=lambda: _shops("p99\t4\n"),
+        run=_map_side,
+        hints=[
+            "In `setup`, cut each line at its tab and build a dict from id to name.",
+            'In `map`, `self.names.get(product_id, "?")` does not fail on an unknown id.',
+        ],
+        why="Keeping the rows that match nothing makes it a left outer join.",
+    ),
+]
