@@ -1,0 +1,153 @@
+"""What the phase pictures share: headings, rows of records, tables and controls."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple
+
+from mrlab.trace.model import Ids, Trace
+from mrlab.views.controls import Control, ladder, slider, textbox
+from mrlab.views.phases.frames import combined_segments
+from mrlab.views.phases.subject import Subject
+from mrlab.views.svg import CHIP, WIDTH, Svg
+from mrlab.views.text import label, width
+from mrlab.views.view import View
+
+LEFT, RIGHT = 8, WIDTH - 8
+ROW = CHIP + 4
+NO_REDUCERS = "With 0 reducers there is no {}: each map task writes its own part file."
+NOT_FOLLOWED = "This run was too large to follow record by record, so only its totals are drawn."
+QUICK_BYTES = 8192
+"""On a larger input, a slider redraws only when it is let go."""
+
+
+def picture(headline: str) -> Svg:
+    """A picture that opens with the one sentence to take from it."""
+    svg = Svg(headline)
+    svg.text(LEFT, 18, headline, size=18, bold=True)
+    return svg
+
+
+def note(svg: Svg, text: str, fill: str = "muted") -> None:
+    """A paragraph below all that is drawn so far."""
+    svg.paragraph(LEFT, svg.height + 8, " ".join(text.splitlines())[:600], fill)
+
+
+def section(svg: Svg, title: str, remark: str = "") -> float:
+    """A heading below all that is drawn so far. Returns the `y` at which to go on."""
+    y = svg.height + 16
+    svg.text(LEFT + svg.text(LEFT, y, title, bold=True) + 10, y, remark, "muted")
+    return y + 16
+
+
+def left_out(svg: Svg, number: int, noun: str) -> None:
+    if number > 0:
+        note(svg, f"Not drawn: {number:,} more {noun}{'s' * (number > 1)}.")
+
+
+def task_name(id: str) -> str:
+    """
+    >>> task_name("m_000002"), task_name("r_000000")
+    ('map 2', 'reducer 0')
+    """
+    return f"{'map' if id[0] == 'm' else 'reducer'} {int(id[2:])}"
+
+
+def hexed(data: bytes, most: int) -> str:
+    """
+    >>> hexed(b"abc", 3), hexed(b"abcd", 3)
+    ('61 62 63', '61 62 …')
+    """
+    return data.hex(" ") if len(data) <= most else data[: most - 1].hex(" ") + " …"
+
+
+def table(svg: Svg, y: float, columns: Sequence[tuple[str, float, str]]) -> float:
+    """The head of a table, from each column's title, `x` and anchor. Returns the top of its first row."""
+    for title, x, anchor in columns:
+        svg.text(x, y + 10, title, "muted", size=14, anchor=anchor)
+    svg.line(LEFT, y + 22, RIGHT, y + 22)
+    return y + 27
+
+
+class Chip(NamedTuple):
+    pair: tuple[Any, ...]
+    """A key and a value, or a key alone."""
+    partition: int | None = None
+    tags: Sequence[str] = ()
+    lights: Sequence[str] | None = None
+
+    def width(self, most: float) -> float:
+        badge = 0 if self.partition is None else 7 + 7 * len(str(self.partition))
+        return min(most, badge + sum(width(label(side), 14, mono=True) + 10 for side in self.pair))
+
+    def draw(self, svg: Svg, x: float, y: float, w: float) -> None:
+        with svg.group(self.tags, self.lights, tip=", ".join(map(label, self.pair))):
+            svg.chip(x, y, w, *self.pair, partition=self.partition)
+
+
+def flow(
+    svg: Svg, x: float, y: float, right: float, chips: Iterable[Chip], total: int, rows: int = 1
+) -> float:
+    """Chips from left to right, then how many of `total` found no room. Returns the `y` below them."""
+    at, more = x, width(f"+{total:,} more", 14) + 6
+    for drawn, chip in enumerate(chips):
+        w = chip.width(min(right - x - more, 180 if total > 8 * rows else 330))
+        if rows > 1 and at + w > right:
+            at, y, rows = x, y + ROW, rows - 1
+        if at + w > right - (more if rows == 1 and drawn + 1 < total else 0):
+            break
+        chip.draw(svg, at, y, w)
+        at += w + 4
+    else:
+        drawn = drawn + 1 if at > x else 0
+    if drawn < total:
+        svg.text(at + 2, y + CHIP / 2, f"+{total - drawn:,} more", "muted", size=14)
+    return y + ROW
+
+
+class Records:
+    """A trace's records as chips. A click lights one wherever it is drawn, and across any combiner."""
+
+    def __init__(self, trace: Trace) -> None:
+        self.trace = trace
+        self._made: dict[int, Ids] = defaultdict(list)
+        for segment in combined_segments(trace):
+            for call in segment.calls:
+                self._made.update(dict.fromkeys(call.inputs, call.outputs[:8]))
+
+    def chip(self, id: int) -> Chip:
+        record = self.trace.records[id]
+        later = [id, *self._made[id], *(last for made in self._made[id] for last in self._made[made])]
+        tags = [f"is{id}", *(f"into{other}" for other in later)]
+        lights = [f"into{id}", *(f"is{other}" for other in later)]
+        return Chip((record.key, record.value), record.partition, tags, lights)
+
+    def flow(self, svg: Svg, x: float, y: float, right: float, ids: Ids, rows: int = 1) -> float:
+        return flow(svg, x, y, right, map(self.chip, ids), len(ids), rows)
+
+
+def size_control(name: str, value: int | None, most: int, unset: str = "", least: int = 1) -> Control:
+    """A slider of sizes in bytes: every one for a small input, and steps for a large. 0 stands for `unset`."""
+    least = max(least, most // 2000)
+    steps = [step * 2**power for power in range(3, 48) for step in (2, 3)]
+    sizes = {size for size in (range(1, 257) if most <= 256 else steps) if least <= size <= max(most, 8)}
+    options = {f"{size:,}": size for size in sorted(sizes | {value} if value else sizes)}
+    return ladder(name, value or 0, options | ({unset: 0} if unset else {}))
+
+
+def split_control(subject: Subject, least: int = 1) -> Control:
+    size = subject.job.input_format.max_split_size
+    return size_control("Max split size", size, subject.size(), "none", least)
+
+
+def reducers_control(subject: Subject) -> Control:
+    return slider("Reducers", subject.job.reducers, 0, 12)
+
+
+def editable(subject: Subject, draw: Callable[..., Svg], **controls: Control) -> View:
+    """A view that calls `draw(subject, **values)`, with a box to edit the input if it is literal."""
+    if (literal := subject.text) is not None:
+        controls["text"] = textbox("Input", literal, rows=min(4, max(2, literal.count("\n") + 1)))
+    if subject.size() > QUICK_BYTES:
+        for control in controls.values():
+            control.continuous_update = False
+    return View(lambda text=None, **values: draw(subject.edited(text), **values), **controls)

@@ -1,0 +1,133 @@
+"""What a phase view looks at: a job and its input, from whatever the user passed as `data`."""
+
+import os
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from itertools import chain, islice
+from typing import Any
+
+from mrlab.errors import MRLabError, brief
+from mrlab.io.batch import Pair, pairs_in
+from mrlab.job import Job
+from mrlab.run import Run
+from mrlab.runtime import scratch
+from mrlab.runtime.context import Context
+from mrlab.runtime.inputs import InlineRecords, InlineText, Inputs, split_inputs
+from mrlab.stages.input_formats import TextInputFormat
+from mrlab.stages.map import map_records
+from mrlab.stages.read import read_split
+from mrlab.stages.total_order import TotalOrderPartitioner
+from mrlab.trace.model import Trace
+from mrlab.views.phases import editing
+
+SAMPLED_RECORDS = 1000
+
+
+def words(key: Any, line: Any) -> Iterator[Pair]:
+    for word in line.split():
+        yield word, 1
+
+
+def add(word: Any, counts: Any) -> Iterator[Pair]:
+    yield word, sum(counts)
+
+
+@dataclass(frozen=True)
+class Subject:
+    job: Job
+    inputs: Any
+    given: Run | None = None
+    """A finished run of this job on this input, which need not be repeated."""
+    own_job: bool = True
+    """False if the job is the view's example, whose settings the view may choose."""
+
+    @classmethod
+    def of(cls, data: Any, job: Job | None, example: Any) -> "Subject":
+        if job is not None and not isinstance(job, Job):
+            raise MRLabError(f"job takes a Job, not {brief(job)}. Give the settings as keywords.")
+        if isinstance(data, Run):
+            return cls(job or data.job, data.inputs, None if job else data)
+        inputs = as_input(example if data is None else data)
+        default = Job() if isinstance(inputs, InlineRecords) else Job(mapper=words, reducer=add)
+        return cls(job or default, inputs, own_job=job is not None)
+
+    def changed(self, **settings: Any) -> "Subject":
+        """With other settings of the job, or of its format's `max_split_size` as `split_size`."""
+        format = self.job.input_format
+        if (size := settings.pop("split_size", format.max_split_size) or None) != format.max_split_size:
+            settings["input_format"] = format.replace(max_split_size=size)
+        settings = {name: value for name, value in settings.items() if value != getattr(self.job, name)}
+        if not settings:
+            return self
+        job = self.job.replace(**settings)
+        if settings.get("reducers", 0) > 1 and isinstance(job.partitioner, TotalOrderPartitioner):
+            job = job.with_total_order(self.inputs)  # Its cut keys were for another number of reducers.
+        return replace(self, job=job, given=None)
+
+    def started(self, example: Mapping[str, Any], **settings: Any) -> "Subject":
+        """With the keywords that the user gave; the example job takes the rest from `example`."""
+        given = {name: value for name, value in settings.items() if value is not None}
+        return self.changed(**(given if self.own_job else {**example, **given}))
+
+    @property
+    def text(self) -> str | None:
+        """The input as it stands in the edit box; None if it cannot be edited."""
+        if isinstance(self.inputs, InlineRecords):
+            return editing.pairs_as_text(self.inputs.records)
+        if isinstance(self.inputs, InlineText):
+            if sum(map(len, self.inputs.files.values())) <= editing.MOST_EDITED:
+                return editing.files_as_text(self.inputs.files)
+        return None
+
+    def edited(self, text: str | None) -> "Subject":
+        if text is None or text == self.text:
+            return self
+        if isinstance(self.inputs, InlineRecords):
+            return replace(self, inputs=InlineRecords(editing.pairs_from_text(text)), given=None)
+        return replace(self, inputs=InlineText(editing.files_from_text(text)), given=None)
+
+    @property
+    def types(self) -> Any:
+        """The types of literal pairs."""
+        return self.inputs.sequence_files()[1]
+
+    def found(self) -> Inputs:
+        return split_inputs(self.inputs, self.job.input_format)
+
+    def size(self) -> int:
+        return sum(file.size for file in self.found().files)
+
+    def share(self, parts: float) -> int | None:
+        """A size that cuts a lesson's input into about so many parts. A real input keeps Hadoop's sizes."""
+        size = self.size()
+        return max(1, round(size / parts)) if size <= editing.MOST_EDITED else None
+
+    def run(self) -> Run:
+        if self.given:
+            return self.given
+        run = self.job.run(self.inputs, keep_records=False)
+        scratch.remove(run.output.parent)  # A view reads only the trace, and a slider makes many runs.
+        return run
+
+    def sample(self, trace: Trace) -> "Subject":
+        """For a run too large to follow: the rest of its job, on the first pairs that its mapper makes."""
+
+        def pairs(split: Any, format: Any) -> Iterator[Pair]:
+            context = Context({"mapreduce.job.reduces": self.job.reducers, **self.job.conf}, split=split)
+            records = islice(read_split(format, split, context), SAMPLED_RECORDS)
+            return pairs_in(map_records(self.job.mapper, records, context))
+
+        every = chain.from_iterable(pairs(*entry) for entry in self.found().splits[:SAMPLED_RECORDS])
+        inputs = InlineRecords(islice(every, SAMPLED_RECORDS), trace.map_output_types)
+        return Subject(self.job.replace(mapper=None, input_format=TextInputFormat()), inputs)
+
+
+def as_input(data: Any) -> Any:
+    """Literal text and pairs in the explicit form that `Job.run` takes; all else as it is."""
+    if isinstance(data, str) and os.path.exists(data):
+        return data
+    if isinstance(data, str | bytes | Mapping):
+        return InlineText(data)
+    if isinstance(data, list) and all(isinstance(item, tuple) for item in data):
+        return InlineRecords(data)
+    return data
