@@ -109,7 +109,7 @@ def hashed(draw: Random) -> Question:
 
 def prefixes(draw: Random) -> Question:
     known = sorted(draw.sample(PREFIXES, 3))
-    phones = [f"{draw.choice(PREFIXES)}{draw.randrange(10**8):08}" for _ in range(5)]
+    phones = [f"{draw.choice(PREFIXES)}{draw.randrange(100):08}" for _ in range(5)]
     reducers = draw.choice([1, 4, 5, 6, 7])
     job = Job(
         reducers=reducers, partitioner=lambda phone, value, reducers: [*known, phone[:3]].index(phone[:3])
