@@ -48,7 +48,7 @@ def run_on_spark(engine: Any, plan: Plan, tasks: list[MapTask]) -> tuple[list[Re
         raise _explained(error) from error
     finally:
         packed_plan.destroy()
-    reports = [_committed(*pickle.loads(outcome), plan, shared) for outcome in outcomes]
+    reports = [_committed(outcome, plan, shared) for outcome in outcomes]
     reports.sort(key=lambda report: report.id)
     return reports[: len(tasks)], reports[len(tasks) :]
 
@@ -67,8 +67,9 @@ def _spark_context(engine: Any) -> Any:
     return spark
 
 
-def _committed(report: Report, folder: Path, plan: Plan, shared: Path) -> Report:
+def _committed(outcome: bytes, plan: Plan, shared: Path) -> Report:
     """Take what the task's successful attempt wrote."""
+    report, folder = pickle.loads(outcome)
     if report.part:
         (folder / report.part).rename(plan.parts / report.part)
     if report.kept and plan.kept:

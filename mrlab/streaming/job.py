@@ -121,7 +121,7 @@ def _key_fields(options: dict[str, Any], conf: dict[str, Any]) -> None:
 
 def _shipped(files: Iterable[str | os.PathLike[str]]) -> dict[str, Path]:
     shipped: dict[str, Path] = {}
-    for given in map(os.fspath, files):
+    for given in (os.fspath(file) for file in files):
         path, _, name = (given, "", "") if os.path.exists(given) else given.partition("#")
         if not os.path.exists(path):
             raise MRLabError(f"File {path} does not exist. Check -files, and the current folder.")

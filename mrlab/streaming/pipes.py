@@ -109,7 +109,7 @@ class PipeMapper(Piped, Mapper):
 
 class PipeReducer(Piped, Reducer):
     def run(self, groups: Iterator[Pair]) -> Iterator[Batch]:
-        lines = self.lines(groups)
+        lines = _joined(self.lines(groups))
         first = next(lines, "")
         for batch in self.pipe("reduce", chain([first], lines)):
             if first:  # Hadoop starts the script for an empty partition too, but drops what it writes.
@@ -121,9 +121,12 @@ class PipeReducer(Piped, Reducer):
             start, rest = as_text(key) + separator, iter(values)
             while some := list(islice(rest, _AT_ONCE)):
                 yield start + f"\n{start}".join(some if type(some[0]) is str else map(as_text, some)) + "\n"
+                if len(some) < _AT_ONCE:
+                    break
 
 
 def _joined(lines: Iterator[str]) -> Iterator[str]:
+    """Fewer and larger writes."""
     while text := "".join(islice(lines, 64)):
         yield text
 

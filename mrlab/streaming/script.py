@@ -25,6 +25,8 @@ from mrlab.runtime import scratch
 CHUNK = 2**16
 SHOWN_LINES = 1000
 LAST_LINES = 30
+_FOR_PYTHON = {"PYTHONUTF8": "1", "PYTHONIOENCODING": "utf-8", "PYTHONUNBUFFERED": ""}
+"""UTF-8 on Windows too, and no system call for each line where a container has asked for that."""
 _SHELL_ONLY = {"|", "<", ">", ">>", "&&", "||", ";"}
 
 
@@ -96,13 +98,7 @@ class Script:
 
     def _start(self, private: Path, variables: Mapping[str, str]) -> Any:
         folder = private / "work" if self.files else self.folder
-        environment = {
-            **os.environ,
-            "PYTHONUTF8": "1",
-            "PYTHONIOENCODING": "utf-8",
-            **variables,
-            **self.variables,
-        }
+        environment = {**os.environ, **_FOR_PYTHON, **variables, **self.variables}
         try:
             for name, source in self.files.items():
                 (folder / name).parent.mkdir(parents=True, exist_ok=True)
