@@ -129,15 +129,18 @@ class Svg:
     ) -> None:  # fmt: skip
         """A record: its partition if it has one, its key, and at the right its value if one is given."""
         self.rect(x, y, w, h, palette.tint(partition), palette.solid(partition), radius=3)
-        left = x + 4 + (0 if partition is None else self.badge(x, y, partition, h))
-        key, right = label(key), x + w - 4
+        taken = 0 if partition is None else self.badge(x, y, partition, h)
+        self.pair(x + taken + 4, y + h / 2, w - taken - 8, key, *value, size=size)
+
+    def pair(self, x: float, y: float, w: float, key: Any, *value: Any, size: float = 14) -> None:
+        """A key at the left and any value at the right. If room is short, each gets its share."""
+        key = label(key)
         if value:
-            share = max(right - left - width(key, size, True) - 6, (right - left) * 0.4)
-            place = right, y + h / 2
-            right -= 5 + self.text(
-                *place, label(value[0]), "muted", size=size, room=share, anchor="end", mono=True
+            room = max(w - width(key, size, True) - 6, w * 0.4)
+            w -= 5 + self.text(
+                x + w, y, label(value[0]), "muted", size=size, room=room, anchor="end", mono=True
             )
-        self.text(left, y + h / 2, key, size=size, room=right - left, mono=True)
+        self.text(x, y, key, size=size, room=w, mono=True)
 
     @contextmanager
     def group(

@@ -28,11 +28,19 @@ def asset(name: str) -> str:
     return files("mrlab.views").joinpath(name).read_text(encoding="utf-8")
 
 
+STYLE = page_css() + asset("view.css")
+
+
+def has_front_end() -> bool:
+    """Whether there is a page to draw on. A terminal has none."""
+    return hasattr(get_ipython(), "kernel")
+
+
 class Canvas(anywidget.AnyWidget):
     """Shows a picture, and lights its linked parts on a click."""
 
     _esm = asset("view.js")
-    _css = page_css() + asset("view.css")
+    _css = STYLE
     scene: Any = traitlets.Dict().tag(sync=True)
 
     def show(self, picture: Any) -> None:
@@ -103,7 +111,7 @@ class View:
         self._message.layout.display = None if self.error else "none"
 
     def _ipython_display_(self) -> None:
-        if not hasattr(get_ipython(), "kernel"):  # A terminal.
+        if not has_front_end():
             print(repr(self))
             return
         still = f'<div class="mr-twin">{_HIDE_DEAD_WIDGET}{self.picture._repr_html_()}</div>'

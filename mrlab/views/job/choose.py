@@ -1,0 +1,201 @@
+"""Choose what to draw: all of a small run, and of a large one a sample that can be followed to its end."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from mrlab.run import Run
+from mrlab.trace.model import Ids, SegmentTrace, TaskTrace
+from mrlab.views.job.files import as_written, bytes_of
+from mrlab.views.job.model import Block, Diagram, Lane, Node
+from mrlab.views.text import plural
+
+MOST_LANES = 8
+MOST_ROWS = 40
+"""For all the lanes of one column."""
+SAMPLE_ROWS = 16
+"""The same, when most records would have to be left out anyway."""
+MOST_BADGES = 48
+
+
+def choose(run: Run) -> Diagram:
+    trace, chooser = run.trace, _Chooser(run)
+    order = {file.path: number for number, file in enumerate(trace.files)}
+    maps = sorted(trace.maps, key=lambda task: [(order.get(p.path, 0), p.start) for p in _pieces(task)[:1]])
+    busy_first = sorted(trace.reduces, key=lambda task: not task.counters["REDUCE_INPUT_RECORDS"])
+    reduces, others = (
+        sorted(some, key=lambda task: task.id) for some in (busy_first[:MOST_LANES], busy_first[MOST_LANES:])
+    )
+    rows = chooser.rows(maps[:MOST_LANES], "MAP_INPUT_RECORDS", "MAP_OUTPUT_RECORDS")
+    map_lanes = [chooser.map_lane(task, rows) for task in maps[:MOST_LANES]]
+    rows = chooser.rows(reduces, "REDUCE_INPUT_RECORDS", "REDUCE_OUTPUT_RECORDS")
+    reduce_lanes = [chooser.reduce_lane(task, rows) for task in reduces]
+
+    phases = ["Split", "Read", "Map", "Write"]
+    if run.job.reducers:
+        combine = ["Combine"] * bool(run.job.combiner)
+        merge = ["Merge"] * any(len(task.spills) > 1 for task in maps)
+        phases[3:] = "Sort", *combine, *merge, "Shuffle", "Group", "Reduce"
+    return Diagram(map_lanes, reduce_lanes, phases, _other_maps(maps[MOST_LANES:]), _other_reduces(others))
+
+
+def _pieces(task: TaskTrace) -> Sequence[Any]:
+    return task.split.pieces if task.split else ()
+
+
+def _other_maps(tasks: list[TaskTrace]) -> list[Node]:
+    read, made = (sum(task.counters[f"MAP_{way}_RECORDS"] for task in tasks) for way in ("INPUT", "OUTPUT"))
+    text = f"+ {plural(len(tasks), 'more map task')}, not drawn: {plural(read, 'record')} in, {made:,} out"
+    ids = [id for task in tasks for id in task.inputs + task.outputs + _stored(task.segments)]
+    return [Node("more", (text,), ids)] if tasks else []
+
+
+def _other_reduces(tasks: list[TaskTrace]) -> list[Node]:
+    """A count of records for each of the first few, and one node for all the rest."""
+    nodes = [
+        Node("more", (f"{task.counters['REDUCE_INPUT_RECORDS']:,}",), task.inputs, int(task.id[2:]))
+        for task in tasks[:MOST_BADGES]
+    ]
+    if rest := tasks[MOST_BADGES:]:
+        nodes.append(Node("more", (f"+ {len(rest):,}",), [id for task in rest for id in task.inputs]))
+    return nodes
+
+
+def _stored(segments: list[SegmentTrace]) -> Ids:
+    return [id for segment in segments for id in segment.records]
+
+
+def _blocks(
+    sizes: list[int], rows: int, noun: str, block: Callable[[int, int], Block], ids: Callable[[int], Ids]
+) -> list[Block]:
+    """Share a lane's rows among its spills or pieces. `ids(n)` are the records of one that is left out."""
+    count = len(sizes)
+    fits = sum(sizes) <= rows and count <= max(2, rows // 2)
+    shown = count if fits else min(count, max(2, rows // 4))
+    blocks = [block(number, rows if fits else max(2, rows // shown)) for number in range(shown)]
+    if shown < count:
+        rest = [id for number in range(shown, count) for id in ids(number)]
+        blocks.append(Block("", [Node("more", (f"+ {plural(count - shown, noun)}",), rest)]))
+    return blocks
+
+
+class _Chooser:
+    def __init__(self, run: Run) -> None:
+        self.job, self.trace = run.job, run.trace
+        self.drawn: set[int] = set()
+
+    def rows(self, tasks: list[TaskTrace], *counters: str) -> int:
+        """How many rows a lane may have."""
+        needs = [max(task.counters[name] for name in counters) for task in tasks]
+        if sum(needs) <= MOST_ROWS and self.trace.complete:
+            return MOST_ROWS
+        return max(4, SAMPLE_ROWS // max(1, len(tasks)))
+
+    def map_lane(self, task: TaskTrace, rows: int) -> Lane:
+        lane, pieces, records = Lane(task), _pieces(task), self.trace.records
+
+        def piece(number: int, rows: int) -> Block:
+            it = pieces[number]
+            return Block(
+                it.name, bytes_of(it, task.input_format, self.trace, rows), f"{it.start}+{it.length}", it
+            )
+
+        inputs: dict[Any, Ids] = {it: [] for it in pieces}
+        for id in task.inputs:
+            if place := records[id].place:
+                inputs.setdefault(place.piece, []).append(id)
+        sizes = [len(inputs[it]) for it in pieces]
+        lane.columns["Split"] = _blocks(sizes, rows, "file", piece, lambda n: inputs[pieces[n]])
+        read = self.nodes(task.inputs, rows) or _samples(task, "read", "MAP_INPUT_RECORDS", rows)
+        lane.columns["Read"] = [Block("", read)]
+        if task.spills and self.trace.complete:
+            lane.columns["Map"] = self.spills(task, rows, "Map")
+        else:
+            made = self.nodes(task.outputs, rows) or _samples(task, "mapper", "MAP_OUTPUT_RECORDS", rows)
+            lane.columns["Map"] = [Block("", made)]
+        if not self.job.reducers:
+            lane.columns["Write"] = [self.part(task, rows, "mapper", "MAP_OUTPUT_RECORDS")]
+            return lane
+        lane.columns["Sort"] = self.spills(task, rows, "Sort")
+        if self.job.combiner:
+            lane.columns["Combine"] = self.spills(task, rows, "Combine")
+        if len(task.spills) > 1:
+            merged = self.nodes(_stored(task.segments), rows, True) or _totals(task.segments, rows)
+            lane.columns["Merge"] = [Block("output", merged)]
+        return lane
+
+    def spills(self, task: TaskTrace, rows: int, column: str) -> list[Block]:
+        """Each spill's records as they were emitted, sorted or combined."""
+
+        def ids(number: int) -> Ids:
+            spill = task.spills[number]
+            if column == "Sort":
+                return [id for segment in spill.segments for id in segment.sorted]
+            return spill.records if column == "Map" else _stored(spill.segments)
+
+        def block(number: int, rows: int) -> Block:
+            spill, nodes = task.spills[number], self.nodes(ids(number), rows, column != "Map")
+            if column == "Map":
+                return Block("buffer", nodes, f"{spill.used:,} B", number)
+            if column == "Sort" and self.job.combiner:  # Only the combiner's output reaches the disk.
+                return Block("sorted", nodes or [Node("more", (plural(spill.count, "record"),))], "", number)
+            return Block(f"spill {number}", nodes or _totals(spill.segments, rows), "", number)
+
+        return _blocks([spill.count for spill in task.spills], rows, "spill", block, ids)
+
+    def reduce_lane(self, task: TaskTrace, rows: int) -> Lane:
+        nodes = self.nodes(task.inputs, rows, True)
+        calls = [call for call in task.calls if call.method == "reduce"]
+        call_of = {id: number for number, call in enumerate(calls) for id in call.inputs}
+        for node in nodes:
+            node.call = call_of.get(node.ids[0]) if node.kind == "record" else None
+        if not nodes and (count := task.counters["REDUCE_INPUT_RECORDS"]):
+            totals = plural(count, "record"), plural(task.counters["REDUCE_INPUT_GROUPS"], "group")
+            nodes = [Node("more", (total,)) for total in totals]
+        part = self.part(task, rows, "reducer", "REDUCE_OUTPUT_RECORDS")
+        return Lane(task, {"Group": [Block("", nodes)], "Reduce": [part]})
+
+    def part(self, task: TaskTrace, rows: int, stage: str, counter: str) -> Block:
+        nodes = self.nodes(task.outputs, rows) or _samples(task, stage, counter, rows)
+        for node in nodes:
+            if node.kind == "record":
+                node.kind = "line"
+            if node.kind == "line" and node.ids:
+                node.shown = as_written(self.trace.records[node.ids[0]], self.job.output_format, self.trace)
+                node.where = f"{task.part} record {node.ids[0] - task.outputs[0] + 1}"
+        return Block(str(task.part), nodes)
+
+    def nodes(self, ids: Ids, rows: int, partitioned: bool = False) -> list[Node]:
+        """If not all fit, those come first that continue a record already drawn."""
+        records, kept = self.trace.records, set(ids)
+        if len(ids) > rows:
+            ranked = sorted(ids, key=lambda id: self.drawn.isdisjoint([id, *records[id].parents[:99]]))
+            kept = set(ranked[: rows - 1])
+        self.drawn |= kept
+        nodes = []
+        for record in (records[id] for id in ids if id in kept):
+            at = record.place
+            where = f"{at.piece.name} bytes {at.start}–{max(at.start, at.end - 1)}" if at else ""
+            partition = record.partition if partitioned else None
+            nodes.append(Node("record", (record.key, record.value), [record.id], partition, where))
+        if rest := [id for id in ids if id not in kept]:
+            nodes.append(Node("more", (f"+ {len(rest):,} more",), rest))
+        return nodes
+
+
+def _samples(task: TaskTrace, stage: str, counter: str, rows: int) -> list[Node]:
+    """All that an untraced run kept of its records."""
+    total = task.counters[counter]
+    nodes = [Node("record", (s.key, s.value)) for s in task.samples if s.stage == stage]
+    if total > min(rows, len(nodes)):
+        del nodes[rows - 1 :]
+        nodes.append(Node("more", (f"+ {total - len(nodes):,} more",)))
+    return nodes
+
+
+def _totals(segments: list[SegmentTrace], rows: int) -> list[Node]:
+    full = [segment for segment in segments if segment.count]
+    shown = full if len(full) <= rows else full[: rows - 1]
+    nodes = [Node("more", (f"{segment.count:,}",), partition=segment.partition) for segment in shown]
+    if rest := full[len(shown) :]:
+        nodes.append(Node("more", (f"+ {sum(segment.count for segment in rest):,} more",)))
+    return nodes

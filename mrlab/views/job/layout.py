@@ -1,0 +1,108 @@
+"""Where each column, lane and node goes."""
+
+from statistics import fmean
+from typing import NamedTuple
+
+from mrlab.views.job.lineage import Link
+from mrlab.views.job.model import Block, Diagram, Lane, Node
+from mrlab.views.text import label, width
+
+WIDTH = 1100
+"""JupyterLab's output area at 1280x720, with the side panel closed."""
+TOP = 38
+ROW, PITCH, CAPTION, PAD, LANE_GAP = 21, 23, 21, 6, 7
+SIZE = 15
+_NARROWEST = {"Split": 120, "Read": 100, "Group": 104, "Reduce": 116, "Write": 124}
+_GAP, _SHUFFLE = 17, 56
+
+
+class Column(NamedTuple):
+    x: float
+    w: float
+
+    @property
+    def end(self) -> float:
+        return self.x + self.w
+
+
+def place_columns(diagram: Diagram) -> dict[str, Column]:
+    """Each column is as wide as its text. If that is too much the widest give way, and if not, gaps grow."""
+    needs = {phase: _need(phase, diagram.blocks(phase)) for phase in diagram.phases if phase != "Shuffle"}
+    shuffles = "Shuffle" in diagram.phases
+    gaps = len(diagram.phases) - 1
+    room = WIDTH - 2 * PAD - 4 - _GAP * gaps - _SHUFFLE * shuffles
+    cap = next(cap for cap in range(420, 0, -2) if sum(min(need, cap) for need in needs.values()) <= room)
+    widths = {phase: min(need, cap) for phase, need in needs.items()}
+    spare = (room - sum(widths.values())) / (gaps + len(widths) + 3 * shuffles)
+    columns, x = {}, PAD + 2
+    for phase in diagram.phases:
+        w = round(_SHUFFLE + 3 * spare if phase == "Shuffle" else widths[phase] + spare)
+        columns[phase] = Column(x, w)
+        x += w + int(_GAP + spare)
+    return columns
+
+
+def _need(phase: str, blocks: list[Block]) -> float:
+    needs: list[float] = [_NARROWEST.get(phase, 76)]
+    for block in blocks:
+        needs.append(width(f"{block.caption}  {block.note}", 13, bold=True) + 4)
+        for node in block.nodes:
+            text = sum(width(label(side), SIZE, mono=node.kind != "more") + 7 for side in node.shown)
+            needs.append(text + 3 + (0 if node.partition is None else 7 + 7 * len(str(node.partition))))
+    return max(needs)
+
+
+def place_lanes(diagram: Diagram, columns: dict[str, Column], links: list[Link]) -> float:
+    """Stack the map tasks, and beside them the reducers, the shorter stack centred. Returns the bottom."""
+    bottom = _stack(diagram.maps, columns, TOP)
+    for node in diagram.other_maps:
+        last = columns[diagram.phases[diagram.phases.index("Shuffle") - 1] if diagram.reduces else "Write"]
+        node.x, node.y, node.w = columns["Read"].x, bottom, last.end - columns["Read"].x
+        bottom += PITCH + LANE_GAP
+    if diagram.reduces:
+        slack = bottom - _place_reducers(diagram, columns, TOP)
+        bottom = max(bottom, _place_reducers(diagram, columns, TOP + min(max(slack // 2, 0), 60)))
+    for lanes, phase in (diagram.maps, "Read"), (diagram.reduces, "Reduce"):
+        for lane in lanes:
+            _align(lane, phase, links)
+    return bottom
+
+
+def _place_reducers(diagram: Diagram, columns: dict[str, Column], top: float) -> float:
+    top = _stack(diagram.reduces, columns, top)
+    left, right = columns["Group"].x, columns["Reduce"].end
+    longest = max((width(node.shown[0], 14) for node in diagram.other_reduces), default=0)
+    across = int((right - left) // (longest + 40))
+    for at, node in enumerate(diagram.other_reduces):
+        node.w = (right - left) // across - 3
+        node.x, node.y = left + at % across * (node.w + 3), top + CAPTION + at // across * PITCH
+    return diagram.other_reduces[-1].y + PITCH + LANE_GAP if diagram.other_reduces else top
+
+
+def _stack(lanes: list[Lane], columns: dict[str, Column], top: float) -> float:
+    for lane in lanes:
+        lane.y, lane.h = top, CAPTION + PITCH + 3
+        for phase, blocks in lane.columns.items():
+            y = top
+            for block in blocks:
+                block.y = y
+                y += CAPTION if block.caption or block is blocks[0] else 0
+                for before, node in zip([None, *block.nodes], block.nodes):
+                    y += 3 if before and before.call != node.call else 0
+                    (node.x, node.w), node.y = columns[phase], y
+                    y += PITCH
+            lane.h = max(lane.h, y - top + 3)
+        top += lane.h + LANE_GAP
+    return top
+
+
+def _align(lane: Lane, phase: str, links: list[Link]) -> None:
+    """Move a call's one record level with its many, as far as the lane and the order allow."""
+    nodes = lane.nodes(phase)
+    free = lane.y + CAPTION
+    for at, node in enumerate(nodes):
+        others: list[Node] = [link.target for link in links if link.source is node]
+        others = others or [link.source for link in links if link.target is node and phase == "Reduce"]
+        lowest = lane.y + lane.h - 3 - PITCH * (len(nodes) - at)
+        node.y = max(free, min(round(fmean(other.y for other in others)), lowest) if others else free)
+        free = node.y + PITCH

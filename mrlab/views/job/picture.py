@@ -1,0 +1,219 @@
+"""Draw a run. The live picture is this SVG and a scene: the facts with which player.js brings it to life."""
+
+from itertools import groupby, pairwise
+from math import ceil
+from typing import Any
+
+from mrlab.run import Run
+from mrlab.runtime.counters import FRAMEWORK
+from mrlab.views.job import layout, lineage
+from mrlab.views.job.choose import choose
+from mrlab.views.job.layout import CAPTION, PAD, ROW, SIZE, WIDTH
+from mrlab.views.job.model import Block, Lane, Node
+from mrlab.views.job.story import MOST_OWN_COUNTERS, Story, listed, spoken
+from mrlab.views.palette import solid, tint
+from mrlab.views.svg import Svg
+from mrlab.views.text import label, plural, visible, width
+
+
+class JobPicture(Svg):
+    def __init__(self, run: Run) -> None:
+        trace = run.trace
+        tasks = f"{plural(len(trace.maps), 'map task')} and {plural(len(trace.reduces), 'reducer')}"
+        super().__init__(f"A job with {tasks}", WIDTH)
+        self.diagram = diagram = choose(run)
+        self.story = Story(run, diagram)
+        self.nodes = {node: number for number, node in enumerate(diagram.nodes())}
+        self.columns = layout.place_columns(diagram)
+        links = lineage.links(diagram, trace)
+        bottom = layout.place_lanes(diagram, self.columns, links)
+
+        for lane in diagram.maps + diagram.reduces:
+            self._lane(lane)
+        self._files()
+        for link in links:
+            self._link(link)
+        for node in self.nodes:
+            self._node(node)
+        self._other_reducers()
+        for note in _notes(run, self):
+            bottom = self.paragraph(PAD, bottom + 9, note, "muted", size=14) - 9
+
+        # The player keeps its own headings and counters in sight while the rest scrolls.
+        self.scene = self._scene(run)
+        self._headings(self)
+        self._counters(self.height + 2)
+
+    def _scene(self, run: Run) -> dict[str, Any]:
+        self._headings(headings := Svg("The phases", WIDTH))
+        counters = self.story.counters()
+        steps = [
+            {
+                "phase": step.phase,
+                "text": step.text,
+                "nodes": [self.nodes[node] for node in step.nodes],
+                "counts": [f"{step.counts[name]:,}" for name in counters],
+            }
+            for step in self.story.steps
+        ]
+        nodes = [
+            {"kin": f"{kin:#x}", "kind": node.kind, "where": visible(node.where), "name": _name(node)}
+            for node, kin in zip(self.nodes, lineage.kin(list(self.nodes), run.trace))
+        ]
+        return {
+            "svg": self.markup(), "headings": headings.markup(), "counters": list(counters.values()),
+            "steps": steps, "nodes": nodes, "traced": run.trace.complete,
+        }  # fmt: skip
+
+    def _headings(self, svg: Svg) -> None:
+        """A row of arrows, one above each column."""
+        edges = [0, *((a.end + b.x) // 2 for a, b in pairwise(self.columns.values())), WIDTH - 6]
+        for phase, (left, right) in zip(self.columns, pairwise(edges)):
+            with svg.group(phase=phase):
+                notch = "l8 -14z" if left else "z"
+                svg.path(
+                    f"M{max(left - 2, 0)} 2H{right - 5}l8 14l-8 14H{max(left - 2, 0)}{notch}", None, "shade"
+                )
+                svg.text((left + right) / 2 + 1, 16, phase, size=16, anchor="middle", bold=True)
+
+    def _counters(self, top: float) -> None:
+        counters = self.story.counters()
+        across = len(counters) if len(counters) <= 8 else 4 * ceil(len(counters) / 12)
+        self.line(0, top, WIDTH, top, "shade")
+        for at, (name, printed) in enumerate(counters.items()):
+            x, y = (at % across + 0.5) * WIDTH / across, top + 18 + at // across * 46
+            self.text(x, y, f"{self.story.counts[name]:,}", size=19, anchor="middle", bold=True)
+            self.text(x, y + 19, printed, "muted", size=12, anchor="middle", room=WIDTH / across - 2)
+
+    def _lane(self, lane: Lane) -> None:
+        phases = [phase for phase in self.columns if phase != "Split"]
+        if not lane.task.split:
+            phases = ["Group", "Reduce"]
+        elif "Shuffle" in phases:
+            del phases[phases.index("Shuffle") :]
+        first, last, y = self.columns[phases[0]], self.columns[phases[-1]], lane.y + CAPTION / 2 + 1
+        with self.group(step=lane.step):
+            failures = len(lane.task.failures)
+            outline = "bad" if failures else None
+            self.rect(first.x - PAD, lane.y, last.end - first.x + 2 * PAD, lane.h, "panel", outline, radius=7)
+            taken = self.text(first.x, y, lane.name, size=14, bold=True, room=first.w)
+            if failures:
+                with self.group(tip=" ".join(lane.task.failures[:3])):
+                    self.text(first.x + taken + 3, y, f"✗{failures}", "bad", size=14, bold=True)
+        for phase in phases:
+            for block in lane.columns.get(phase, []):
+                with self.group(step=block.step):
+                    self._block(lane, phase, block)
+
+    def _block(self, lane: Lane, phase: str, block: Block) -> None:
+        column = self.columns[phase]
+        is_file = phase in ("Reduce", "Write")
+        if is_file:
+            outline = solid(lane.number if phase == "Reduce" else None)
+            self.rect(column.x - 1, lane.y + 2, column.w + 4, lane.h - 4, "paper", outline, thick=1.5)
+            if not block.nodes:
+                self.text(column.x + 4, lane.y + CAPTION + ROW / 2, "empty", "muted", size=14)
+        self._caption(block, column, is_file)
+        for call, group in groupby(block.nodes, lambda node: node.call):
+            if call is not None:
+                nodes = list(group)
+                bracket = f"M{column.end + 1} {nodes[0].y + 1}h4V{nodes[-1].y + ROW - 1}h-4"
+                self.path(bracket, "ink", thick=1.5)
+
+    def _caption(self, block: Block, column: layout.Column, is_file: bool) -> None:
+        x, y, room = column.x + 4 * is_file, block.y + CAPTION / 2 + 1, column.w - 4 * is_file
+        if block.note and width(f"{block.caption[:7]} {block.note}", 13) < room:
+            with self.group(step=self._cut_at(block) if is_file else None):
+                room -= 4 + self.text(column.end - 3, y, block.note, "muted", size=13, anchor="end")
+        if block.caption:
+            self.text(x, y, block.caption, "ink" if is_file else "muted", size=13, bold=is_file, room=room)
+
+    def _cut_at(self, block: Block) -> int:
+        return next(lane.step for lane in self.diagram.maps if block in lane.columns["Split"])
+
+    def _files(self) -> None:
+        """A sheet for each file, beside the tasks that read it, with a dashed line at each cut."""
+        column, spans = self.columns["Split"], []
+        for lane in self.diagram.maps:
+            blocks = lane.columns["Split"]
+            spans += zip(blocks, [*(block.y for block in blocks[1:]), lane.y + lane.h])
+        for path, group in groupby(spans, lambda span: span[0].subject and span[0].subject.path):
+            blocks, ends = zip(*group)
+            if path:
+                self.rect(
+                    column.x - 4, blocks[0].y + 1, column.w + 6, ends[-1] - blocks[0].y - 2, "paper", "muted"
+                )
+            for block in blocks:
+                self._caption(block, column, True)
+            for block in blocks[1:]:
+                with self.group(step=self._cut_at(block) - 1):
+                    y = block.y - layout.LANE_GAP / 2
+                    self.line(0, y, column.end + 8, y, "accent", thick=2, dashed=True)
+
+    def _link(self, link: lineage.Link) -> None:
+        source, target = link.source, link.target
+        x, y, end = (
+            source.x + source.w + 5 * (source.call is not None),
+            source.y + ROW // 2,
+            target.y + ROW // 2,
+        )
+        d = f"M{x:g} {y:g}"
+        if link.is_shuffle and x < (edge := self.columns["Shuffle"].x - 30):
+            d, x = f"{d}H{edge}", edge  # Straight through any column that this task did not need.
+        middle = (x + target.x) // 2
+        d += f"H{target.x:g}" if y == end else f"C{middle:g} {y:g} {middle:g} {end:g} {target.x:g} {end:g}"
+        step = max(source.step or 0, target.step or 0)
+        with self.group(step=step, source=self.nodes[source], target=self.nodes[target]):
+            self.path(d, solid(link.partition), thick=2 if link.is_shuffle else 1)
+
+    def _node(self, node: Node) -> None:
+        x, y, w = node.x, node.y, node.w
+        tip = "  →  ".join(map(label, node.shown)) + (f" ({node.where})" if node.where else "")
+        with self.group(tip=tip, step=node.step, node=self.nodes[node]):
+            if node.kind == "record":
+                self.chip(x, y, w, *node.shown, partition=node.partition, h=ROW, size=SIZE)
+            elif node.kind == "more":
+                self.rect(x, y, w, ROW, tint(node.partition), solid(node.partition), dashed=True, radius=3)
+                taken = 0 if node.partition is None else self.badge(x, y, node.partition, ROW)
+                middle = x + (w + taken) / 2, y + ROW / 2
+                self.text(*middle, node.shown[0], "muted", size=14, anchor="middle", room=w - taken - 2)
+            else:
+                self.rect(x + 1, y, w - 1, ROW, "paper", radius=3)
+                self.pair(x + 4, y + ROW / 2, w - 7, *node.shown, size=SIZE)
+
+    def _other_reducers(self) -> None:
+        for first in self.diagram.other_reduces[:1]:
+            with self.group(step=first.step):
+                self.text(first.x, first.y - 11, "Pairs for the other reducers", "muted", size=13)
+
+
+def _name(node: Node) -> str:
+    if node.kind == "more":
+        return "What was left out here"
+    return "This piece of the file" if node.kind == "bytes" else spoken(*node.shown)
+
+
+def _notes(run: Run, picture: JobPicture) -> list[str]:
+    """All that the picture would otherwise keep quiet about."""
+    trace, notes = run.trace, []
+    if not trace.complete:
+        notes.append("This run was not traced, so these are its totals and first few records. To follow "
+                     "records and use the controls, run the job on a small input, or with trace=True.")  # fmt: skip
+    elif any(node.kind == "more" for node in picture.nodes):
+        notes.append(
+            "This is a sample: dashed boxes stand for what was left out. The counters count everything."
+        )
+    if not trace.maps:
+        notes.append("The input made no splits, so no map task ran.")
+    failed = [task for task in trace.maps + trace.reduces if task.failures]
+    for task in failed[:3]:
+        attempts = plural(len(task.failures), "failed attempt")
+        notes.append(f"✗ {Lane(task).name} was run again after {attempts}: {label(task.failures[-1])}")
+    if failed[3:]:
+        notes.append(f"✗ {plural(len(failed) - 3, 'more task')} had failed attempts.")
+    if (unshown := sum(group != FRAMEWORK for group, _ in run.counters) - MOST_OWN_COUNTERS) > 0:
+        notes.append(f"run.counters has {unshown:,} more of your own counters.")
+    for note, names in ("Skipped as hidden", trace.skipped), ("Ignored settings", run.job.ignored):
+        if names:
+            notes.append(f"{note}: {listed(names, len(names), 8)}")
+    return notes
