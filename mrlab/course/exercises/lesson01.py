@@ -22,7 +22,7 @@ EXERCISES = [
         stub="""
             def lengths(offset, line):
                 for word in line.split():
-                    yield ..., ...
+                    yield word, 1  # Change this.
         """,
         model="""
             def lengths(offset, line):
@@ -77,11 +77,11 @@ EXERCISES = [
         stub="""
             def by_initial(offset, line):
                 for word in line.split():
-                    yield ..., ...
+                    yield word, 1  # Change this.
 
 
-            def longest(letter, lengths):
-                yield ..., ...
+            def longest(key, values):
+                yield key, sum(values)  # And this.
 
 
             longest_words = Job(mapper=by_initial, reducer=longest)
@@ -92,8 +92,8 @@ EXERCISES = [
                     yield word[0], len(word)
 
 
-            def longest(letter, lengths):
-                yield letter, max(lengths)
+            def longest(key, values):
+                yield key, max(values)
 
 
             longest_words = Job(mapper=by_initial, reducer=longest)
@@ -104,8 +104,8 @@ EXERCISES = [
                     yield word[0], len(word)
 
 
-            def longest(letter, lengths):
-                yield letter, sum(lengths)
+            def longest(key, values):
+                yield key, sum(values)
 
 
             longest_words = Job(mapper=by_initial, reducer=longest)

@@ -29,7 +29,7 @@ def _lines_per_task(job: Job, files: dict[str, str]) -> list[int]:
 
 _SHOP = """
     def total(item, amounts):
-        yield item, sum(int(amount) for amount in amounts)
+        yield item, sum(map(int, amounts))
 
 
     shop = Job(input_format={}, reducer=total)

@@ -1,6 +1,8 @@
 """Sort."""
 
-from mrlab import TotalOrderPartitioner
+from typing import Any
+
+from mrlab import Job, TotalOrderPartitioner
 from mrlab.course.exercises.common import WORD_COUNT, part_lines, phone_cases, run_on, word_cases
 from mrlab.course.kinds import Predict, Repair, Write
 
@@ -22,6 +24,13 @@ _RANKED = r"""
 
     ranked = Job(mapper=by_download, sort_key=falling, partitioner=by_size, reducers=3)
 """
+
+
+def _end_to_end(job: Job, text: str) -> dict[str, Any]:
+    run = run_on(job, text)
+    used = sum(map(bool, part_lines(run).values()))
+    return {"end to end": [down for down, _ in run.records()], "files that are not empty": used}
+
 
 EXERCISES = [
     Predict(
@@ -78,7 +87,7 @@ EXERCISES = [
         model=_RANKED.format(order="-down", small=2, large=0),
         wrong=_RANKED.format(order="down", small=0, large=2),
         cases=phone_cases,
-        run=lambda job, text: part_lines(run_on(job, text)),
+        run=_end_to_end,
         hints=[
             "Which file is read first? Which connections does the partitioner put in it?",
             "Keep the three ranges, but send the largest to partition 0 and the smallest to 2.",
