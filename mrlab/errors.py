@@ -1,5 +1,6 @@
 """The errors that mrlab raises, and how a failure in a learner's code becomes one."""
 
+import errno
 import linecache
 import os
 import reprlib
@@ -65,13 +66,15 @@ class TaskError(MRLabError):
         return "\n".join(lines)
 
 
-def as_task_error(error: Exception, stage: str = "") -> TaskError:
+def as_task_error(error: BaseException, stage: str = "") -> TaskError:
     """Wrap any failure inside a task, keeping the original as the cause."""
     if isinstance(error, TaskError):
         return error
     if isinstance(error, MRLabError):
         failure = TaskError(str(error))
-    elif isinstance(error, OSError) and not stage:
+    elif isinstance(error, OSError) and (
+        not stage or error.errno in (errno.ENOSPC, errno.EFBIG, errno.EDQUOT)
+    ):
         failure = TaskError(
             f"{error}\nCheck the free space and permissions of the output and temporary folders."
         )

@@ -9,7 +9,7 @@ from typing import Any, Self
 from mrlab.errors import MRLabError, brief, did_you_mean, first_line
 from mrlab.io.codecs import codec_named
 from mrlab.io.types import declared_types
-from mrlab.options import Options
+from mrlab.options import Immutable, Options
 from mrlab.run import Run
 from mrlab.runtime.inputs import split_inputs
 from mrlab.runtime.settings import SETTINGS, checked_conf, is_hadoops, keywords_from
@@ -183,9 +183,6 @@ class Job(Options):
                     f"{inspect.signature(code)}.\n  Your code: {first_line(code) or brief(code)}"
                 ) from None
 
-    def __setattr__(self, name: str, value: Any) -> None:
-        raise _Immutable(f"A Job cannot be changed. Make a variant: job = job.replace({name}=...).")
-
 
 def _method(code: type, base: type) -> Any:
     """The `map` or `reduce` of a learner's class. A misnamed one would silently leave the default in place."""
@@ -198,15 +195,11 @@ def _method(code: type, base: type) -> Any:
     return getattr(code, name)
 
 
-class _Immutable(MRLabError, AttributeError):
-    pass
-
-
 class _FrozenDict(dict[str, Any]):
     """Unlike a MappingProxyType, it can be copied and pickled."""
 
     def _refuse(self, *arguments: Any, **keywords: Any) -> Any:
-        raise _Immutable("A Job's conf cannot be changed. Make a variant: job = job.replace(conf={...}).")
+        raise Immutable("A Job's conf cannot be changed. Make a variant: job = job.replace(conf={...}).")
 
     __setitem__ = __delitem__ = __ior__ = update = pop = popitem = setdefault = clear = _refuse
 

@@ -18,7 +18,7 @@ from mrlab.runtime.inputs import MOST_SPLITS, Inputs, split_inputs
 from mrlab.runtime.map_task import MapTask
 from mrlab.runtime.task import Plan
 from mrlab.runtime.watch import Watch
-from mrlab.runtime.workers import in_process, in_workers
+from mrlab.runtime.workers import core_count, in_process, in_workers
 from mrlab.stages.map import map_records
 from mrlab.stages.read import read_split
 from mrlab.stages.total_order import TotalOrderPartitioner, cut_keys, interval_sample
@@ -49,23 +49,21 @@ def submit(
     _check_request(job, tasks, engine, workers, trace, fail)
 
     size = _work_in_bytes(found)
-    if workers is None and (trace or size < PARALLEL_BYTES or max(len(tasks), job.reducers) < 2):
-        workers = 1
+    if workers is None:
+        worth_it = size >= PARALLEL_BYTES * (1 if max(len(tasks), job.reducers) > 1 else 4)
+        workers = core_count() if worth_it and not trace and engine is None else 1
     recorder = None
     if trace or (trace is None and size <= TRACED_BYTES and workers == 1 and engine is None):
         recorder = Recorder(float("inf") if trace else TRACED_RECORDS)
 
     run = Run(job, inputs, found, tasks, recorder)
-    run.output = (
-        scratch.temporary_folder() / "output" if output is None else Path(output).expanduser().resolve()
-    )
     output_types = declared_types(job.output_types)
     map_output_types = declared_types(job.map_output_types) or output_types
+    read = [file.path for file in found.files] + [part for part in found.earlier_parts if part.exists()]
+    run.output = scratch.temporary_folder() / "output" if output is None else _output_path(output)
     spills = scratch.temporary_folder()
     try:
-        with committing(
-            run.output, overwrite, (f.path for f in found.files), job.output_format.extension
-        ) as parts:
+        with committing(run.output, overwrite, read, job.output_format.extension) as parts:
             plan = Plan(
                 _with_sort_order(job),
                 _task_conf(job),
@@ -76,7 +74,7 @@ def submit(
                 kept=run._own_folder() if keep_records else None,
                 fail=fail,
                 watch=recorder or Watch(),
-                shows_progress=size > TRACED_BYTES,
+                fair_share=_fair_share(job, tasks, workers),
             )
             if engine is not None:
                 from mrlab.spark import run_on_spark
@@ -88,6 +86,8 @@ def submit(
             run.types = finish_parts(plan, run._reduces or run._maps)
     finally:
         scratch.remove(spills)
+        if output is None and not run.output.exists():
+            scratch.remove(run.output.parent)
     return run
 
 
@@ -105,9 +105,28 @@ def with_total_order(job: Any, inputs: Any, frequency: float | None) -> TotalOrd
     return TotalOrderPartitioner(cut_keys(interval_sample(keys(), frequency), job.reducers, job.sort_key))
 
 
+def _output_path(output: Any) -> Path:
+    try:
+        path = Path(output).expanduser().resolve()
+    except (TypeError, ValueError):
+        raise MRLabError(f"output takes the path of a new folder, not {brief(output)}.") from None
+    if path == Path.cwd().resolve():
+        raise MRLabError(
+            f"Output directory {path} already exists, and is the current folder. Name a new one."
+        )
+    return path
+
+
 def _work_in_bytes(found: Inputs) -> int:
     """The input's size, counting compressed text as what it might unpack to."""
     return sum(file.size * (4 if codec_of(file.path) else 1) for file in found.files)
+
+
+def _fair_share(job: Any, tasks: list[MapTask], workers: int) -> float:
+    """A combiner that is not also the reducer may rely on its mapper's process, so it stays there."""
+    if workers == 1 or job.combiner not in (None, job.reducer):
+        return float("inf")
+    return max(sum(task.split.length for task in tasks) / workers, PARALLEL_BYTES)
 
 
 def _task_conf(job: Any) -> dict[str, Any]:

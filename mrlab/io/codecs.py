@@ -56,6 +56,11 @@ def _pack_gzip(chunks: Chunks) -> Iterator[bytes]:
     yield from packed
 
 
+def _zstd_compressor() -> Any:
+    zstd = _library("zstd")
+    return zstd.ZstdCompressor(options={zstd.CompressionParameter.checksum_flag: 1})
+
+
 def _unpack_stream(
     new_decompressor: Callable[[], Any], chunks: Chunks, padding: bytes = b""
 ) -> Iterator[bytes]:
@@ -171,7 +176,7 @@ CODECS = [
         "zstd",
         "ZStandard",
         ".zst",
-        partial(_pack_stream, lambda: _library("zstd").ZstdCompressor()),
+        partial(_pack_stream, _zstd_compressor),
         partial(_unpack_stream, lambda: _library("zstd").ZstdDecompressor()),
     ),
 ]

@@ -2,6 +2,7 @@
 
 import codecs
 import re
+import sys
 from collections.abc import Iterator
 from itertools import accumulate, chain, repeat
 from operator import add
@@ -12,6 +13,14 @@ from mrlab.io.codecs import CHUNK, read_chunks
 from mrlab.io.limits import LARGEST_RECORD, TOO_LARGE
 
 BOM = "\ufeff"
+_ENCODINGS = (
+    "Name its encoding on the input format: encoding='gbk' (Chinese Windows), 'cp1252' (Western Windows), "
+    "'utf-16' (with a BOM) or 'utf-16-le', say."
+)
+_NOT_TEXT = {
+    b"SEQ\x06": "It is a SequenceFile: read it with SequenceFileInputFormat().",
+    b"\x1f\x8b": "It is compressed with gzip: end its name with .gz.",
+}
 
 
 def encoding_named(encoding: str) -> str:
@@ -63,19 +72,21 @@ def read_lines(
     signature = len("".encode(encoding))  # The BOM that Python's UTF-16 hides in reading and adds in writing.
     hidden = signature
     waiting: list[str] = []
-    waiting_size, tried_size = 0, 0
+    waiting_size, tail = 0, ""
     for text, last in _decoded(path, offset, encoding, chunk):
         waiting.append(text)
-        waiting_size += len(text)
-        if waiting_size < min(2 * tried_size, LARGEST_RECORD + 1) and not last:
-            continue  # A very long line: do not search all of it again for every chunk.
+        tail = tail[-len(delimiter or "\r") :] + text
+        if not last and not (delimiter in tail if delimiter else "\n" in tail or "\r" in tail):
+            if (waiting_size := waiting_size + sys.getsizeof(text)) > LARGEST_RECORD:
+                raise MRLabError(
+                    f"A line of {path.name} near offset {offset} is {TOO_LARGE}. Is it really text?"
+                )
+            continue
         text = "".join(waiting)
         held = "\r" if text.endswith("\r") and not delimiter and not last else ""  # An LF may follow.
         lines, ends = _cut(text[: len(text) - len(held)], delimiter)
         rest = lines.pop() + held
-        if len(rest) > LARGEST_RECORD:
-            raise MRLabError(f"A line of {path.name} near offset {offset} is {TOO_LARGE}. Is it really text?")
-        waiting, waiting_size, tried_size = [rest], len(rest), len(rest)
+        waiting, waiting_size = [rest], 0
         if last and rest and (offset or lines or rest != BOM):
             lines.append(rest)
             ends.append("")
@@ -117,8 +128,10 @@ def _decoded(path: Path, offset: int, encoding: str, size: int) -> Iterator[tupl
             yield decoder.decode(chunk, final=not chunk), not chunk
         except UnicodeError as error:
             at = offset - len(error.object) + error.start if isinstance(error, UnicodeDecodeError) else 0
+            head = next(read_chunks(path, size=4), b"")
+            advice = next(
+                (advice for start, advice in _NOT_TEXT.items() if head.startswith(start)), _ENCODINGS
+            )
             raise MRLabError(
-                f"{path.name} is not valid {encoding.upper()} at offset {at}. Name its encoding on the input "
-                "format: encoding='gbk' (Chinese Windows), 'cp1252' (Western Windows), "
-                "'utf-16' (with a BOM) or 'utf-16-le', say."
+                f"{path.name} is not valid {encoding.upper()} at offset {at}. {advice}"
             ) from error

@@ -32,6 +32,13 @@ class Ordering:
         places[self.order] = self.new.cumsum() - 1
         return places
 
+    def distinct(self, values: list[Any]) -> tuple[list[Any], Array]:
+        """One of each value, in the order in which they lie in memory, and the positions that sort those."""
+        firsts = self.order[self.new]
+        chosen = self.new & False
+        chosen[firsts] = True
+        return _picked(values, chosen.nonzero()[0]), chosen.cumsum()[firsts] - 1
+
     def break_ties(self, finer: Callable[[Array], "Ordering"], unfinished: Array = None) -> None:
         """Order each run of equal values by `finer`, which is given their positions."""
         tied = ~self.new

@@ -58,10 +58,14 @@ def open_source(path: Path) -> Iterator[Source]:
             yield source
         except MRLabError:
             raise
+        except MemoryError as error:
+            raise MRLabError(f"Out of memory at offset {source.mark} of {path.name}. Free some.") from error
         except Exception as error:  # Each codec's library has error classes of its own.
-            raise MRLabError(
-                f"{path.name} is cut off or damaged at offset {source.mark}: {error}. Copy or write it again."
-            ) from error
+            advice = "Copy or write it again."
+            if isinstance(error, UnicodeError):
+                advice += " If its Text is in another encoding, read_sequence_file(raw=True) gives the bytes."
+            problem = f"{path.name} is cut off or damaged at offset {source.mark}"
+            raise MRLabError(f"{problem}: {error}. {advice}") from error
 
 
 @dataclass(frozen=True)
@@ -103,7 +107,11 @@ class Header:
         compressed, in_blocks = source.take(2)
         if not in_blocks <= compressed <= 1:
             raise ValueError("the compression flags make no sense")
-        codec = codec_named(source.text()) if compressed else None
+        at, codec_name = source.file.tell(), source.text() if compressed else ""
+        try:
+            codec = codec_named(codec_name) if compressed else None
+        except MRLabError as error:
+            raise MRLabError(f"{error} It is named at offset {at} of {name}.") from None
         if (entries := int.from_bytes(source.take(4))) > min(source.size, 2**20):
             raise ValueError(f"the header claims {entries} metadata entries")
         metadata = {source.text(): source.text() for _ in range(entries)}

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from mrlab.io.codecs import CHUNK, Codec
 from mrlab.io.java import read_vint
+from mrlab.io.limits import MOST_IN_BLOCK
 from mrlab.io.sequence_header import SYNC_ESCAPE, Header, Source, open_source
 from mrlab.io.writables import Writable
 
@@ -111,8 +112,8 @@ def _block(source: Source, codec: Codec) -> Stretch:
 
 
 def _vints(data: bytes, count: int) -> list[int]:
-    if not 0 <= count <= min(len(data), 2**24):
-        raise ValueError(f"a block claims {count} records")
+    if not 0 <= count <= min(len(data), MOST_IN_BLOCK):
+        raise ValueError(f"a block claims {count} records, past its data or mrlab's limit of {MOST_IN_BLOCK}")
     if len(data) == count and data.isascii():  # Each is a single byte.
         return list(data)
     numbers, at = [], 0

@@ -8,7 +8,7 @@ from mrlab.errors import MRLabError, brief
 from mrlab.io.batch import Batch
 from mrlab.io.codecs import Codec, codec_named
 from mrlab.io.java import vint
-from mrlab.io.limits import LARGEST_RECORD, TOO_LARGE
+from mrlab.io.limits import LARGEST_RECORD, MOST_IN_BLOCK, TOO_LARGE
 from mrlab.io.sequence_header import SYNC_ESCAPE, Header, fields_metadata
 from mrlab.io.writables import Types, VIntWritable
 
@@ -99,7 +99,7 @@ def _blocks(serialised: Serialised, sync: bytes, codec: Codec, block_size: int) 
             keys.append(key)
             values.append(value)
             size += len(key) + len(value)
-            if size >= block_size:
+            if size >= block_size or len(keys) == MOST_IN_BLOCK:
                 yield block()
                 keys, values, size = [], [], 0
     if keys:

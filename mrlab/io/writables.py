@@ -14,6 +14,8 @@ from mrlab.io.java import float_text, int32, read_vint, vint, vint_sizes
 from mrlab.io.strings import Array, hash_bytes, pack
 
 _SMALL_VINTS = [vint(number) for number in range(128)]
+BOOL_NAMES = ("bool", "bool_")
+"""Python's and numpy's, which have no base in common."""
 
 
 class Unfit(MRLabError):
@@ -150,6 +152,13 @@ class _Text(Writable):
     def texts(self, values: list[str]) -> list[str]:
         return values
 
+    def stored(self, values: list[str]) -> str | list[str]:
+        joined = "\0".join(values)
+        return joined if joined.count("\0") == len(values) - 1 else values
+
+    def loaded(self, stored: str | list[str]) -> list[str]:
+        return stored.split("\0") if isinstance(stored, str) else stored
+
 
 class _Bytes(Writable):
     """A four-byte length, then the bytes."""
@@ -197,6 +206,12 @@ class _Fixed(Writable):
     def load(self, strings: list[bytes]) -> list[Any]:
         return [value for (value,) in map(self.layout.unpack, strings)]
 
+    def stored(self, values: list[Any]) -> bytes:
+        return struct.Struct(f"{len(values)}{self.code}").pack(*values)
+
+    def loaded(self, stored: Any) -> list[Any]:
+        return memoryview(stored).cast(self.code).tolist()  # type: ignore[call-overload]
+
 
 class _Integer(_Fixed):
     native = int
@@ -212,7 +227,7 @@ class _Integer(_Fixed):
 
     def check(self, values: list[int]) -> bool:
         try:
-            struct.pack(f"={len(values)}{self.code}", *values)
+            self.stored(values)
         except struct.error:
             return False
         return True
@@ -277,9 +292,9 @@ class _Boolean(_Fixed):
     native = bool
 
     def admit(self, value: Any) -> bool:
-        if not isinstance(value, bool):
+        if type(value).__name__ not in BOOL_NAMES:
             self._refuse(value, "True or False")
-        return value
+        return bool(value)
 
     def hashes(self, values: list[bool]) -> list[int]:
         return [0 if value else 1 for value in values]

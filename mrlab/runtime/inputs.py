@@ -37,8 +37,11 @@ class InlineText(os.PathLike[str]):
                 raise MRLabError(
                     f"InlineText takes str or bytes, not {brief(content)}. For pairs, use InlineRecords."
                 )
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(content.encode() if isinstance(content, str) else content)
+            try:
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_bytes(content.encode() if isinstance(content, str) else content)
+            except (OSError, UnicodeError) as error:
+                raise MRLabError(f"Cannot save {name}: {error}. Check it, and the free space.") from error
 
     def __fspath__(self) -> str:
         return str(self.folder)
@@ -78,6 +81,8 @@ class InlineRecords(TypedInput):
 class Inputs:
     files: list[InputFile] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)
+    earlier_parts: list[Path] = field(default_factory=list)
+    """The part files of the runs that are input."""
     splits: list[tuple[Split, FileInputFormat]] = field(default_factory=list)
 
 
@@ -110,6 +115,7 @@ def split_inputs(inputs: Any, input_format: FileInputFormat) -> Inputs:
     for typed, some in groupby(given, lambda one: isinstance(one, TypedInput)):
         if typed:
             for one in some:
+                found.earlier_parts += getattr(one, "parts", [])
                 paths, types = one.sequence_files()
                 add(paths, SequenceFileInputFormat(types=types, **sizes))
         else:

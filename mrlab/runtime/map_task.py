@@ -1,24 +1,22 @@
 """A map task: read, map, partition, sort, combine, spill, merge. Hadoop: MapTask."""
 
 import os
-from collections.abc import Iterator
 from functools import partial
-from itertools import chain
 
 from mrlab.io.batch import Batch
 from mrlab.io.segments import Segment
 from mrlab.io.writables import NullWritable, Types
 from mrlab.runtime.progress import reporting
-from mrlab.runtime.task import Spill, Task
-from mrlab.stages.buffer import BOOKKEEPING, Load, fill_buffer
-from mrlab.stages.combine import combine, combines_at_merge, combines_at_spill
-from mrlab.stages.group import group
+from mrlab.runtime.second_process import spill_meanwhile
+from mrlab.runtime.spill import spill, write_segment
+from mrlab.runtime.task import Task
+from mrlab.stages.buffer import fill_buffer
+from mrlab.stages.combine import combines_at_merge
 from mrlab.stages.input_formats import FileInputFormat
 from mrlab.stages.map import map_records
 from mrlab.stages.merge import merge
 from mrlab.stages.partition import KeyPartitioner, partition_each
 from mrlab.stages.read import read_split
-from mrlab.stages.sort import sort_load
 from mrlab.stages.split import Split
 
 
@@ -41,8 +39,11 @@ class MapTask(Task):
             self.write_part(pairs)
         else:
             types = emitter.types or (NullWritable, NullWritable)  # No pairs, so any types will do.
-            for load in fill_buffer(pairs, types, job.sort_buffer, job.spill_percent, self._partition):
-                self.report.spills.append(self._spill(load))
+            loads = fill_buffer(pairs, types, job.sort_buffer, job.spill_percent, self._partition)
+            if self.split.length > self.plan.fair_share:
+                self.report.spills = spill_meanwhile(self, loads)
+            else:
+                self.report.spills = [spill(self, number, load) for number, load in enumerate(loads)]
             self.report.output = self._merge_spills(types)
             context.count(MAP_OUTPUT_MATERIALIZED_BYTES=sum(segment.size for segment in self.report.output))
         context.count(MAP_OUTPUT_RECORDS=emitter.count)
@@ -53,17 +54,6 @@ class MapTask(Task):
         if reducers == 1 or partitioner is None or isinstance(partitioner, KeyPartitioner):
             return []
         return partition_each(partitioner, batch, reducers)
-
-    def _spill(self, load: Load) -> Spill:
-        job, records = self.job, len(load.values)
-        self.context.count(MAP_OUTPUT_BYTES=load.used - BOOKKEEPING * records)
-        combining = bool(job.combiner) and combines_at_spill(load.used, job.sort_buffer)
-        segments = []
-        for partition, batches in enumerate(sort_load(load, job.reducers, job.partitioner, job.sort_key)):
-            segment = self.segment(f"spill{len(self.report.spills)}", partition)
-            batches = self.watch.moved(batches, load.types, segment)
-            segments.append(self._write(segment, batches, load.types, combining))
-        return Spill(records, load.used, segments, combining)
 
     def _merge_spills(self, types: Types) -> list[Segment]:
         job, spills, passes = self.job, self.report.spills, self.report.passes
@@ -79,7 +69,7 @@ class MapTask(Task):
             passes += new_passes
             segment = self.segment("output", partition)
             batches = self.watch.moved(batches, types, segment, segments)
-            output.append(self._write(segment, batches, types, combining))
+            output.append(write_segment(self, segment, batches, types, combining))
         self.context.count(SPILLED_RECORDS=sum(done.output.records for done in passes))
         used = [
             *(segment for spill in spills for segment in spill.segments),
@@ -88,16 +78,6 @@ class MapTask(Task):
         for path in {segment.path for segment in used if segment.records}:
             os.remove(path)
         return output
-
-    def _write(self, segment: Segment, batches: Iterator[Batch], types: Types, combining: bool) -> Segment:
-        if combining and (first := next(batches, None)):
-            emitter = self.emitter("combiner", types)
-            groups = group(self.tallied(chain([first], batches), "COMBINE_INPUT_RECORDS"), types[0])
-            combined = combine(self.job.combiner, self.watch.inputs(groups, emitter), self.context, emitter)
-            batches = self.tallied(self.watch.outputs(combined, emitter), "COMBINE_OUTPUT_RECORDS")
-        segment.write(batches, types)
-        self.context.count(SPILLED_RECORDS=segment.records)
-        return segment
 
     def _share_read(self) -> float:
         place = self.context.cursor.place()

@@ -20,14 +20,14 @@ def reporting(
     due = time.monotonic() + INTERVAL
     for batch in batches:
         if plan.shows_progress and time.monotonic() > due:
-            (plan.scratch / "progress" / task_id).write_bytes(b"%f" % share())
+            (plan.scratch / f"{task_id}.progress").write_bytes(b"%f" % share())
             due = time.monotonic() + INTERVAL
         yield batch
 
 
 class Progress:
     def __init__(self, plan: Any, maps: int, reducers: int) -> None:
-        self.folder, self.wanted = plan.scratch / "progress", plan.shows_progress
+        self.folder, self.wanted = plan.scratch, plan.shows_progress
         self.totals = {"m": maps, "r": reducers}
         self.done: set[str] = set()
         self.shares: dict[str, float] = {}
@@ -38,7 +38,6 @@ class Progress:
         if not self.wanted or sys.stderr is None:
             yield
             return
-        self.folder.mkdir()
         stop = threading.Event()
         thread = threading.Thread(target=self._follow, args=[stop], daemon=True)
         thread.start()
@@ -57,17 +56,18 @@ class Progress:
             stop.wait(INTERVAL)
 
     def _show(self, final: bool = False) -> None:
-        for note in self.folder.iterdir():
+        for note in self.folder.glob("*.progress"):
             with suppress(OSError, ValueError):  # It may be half written.
-                self.shares[note.name] = 0.9 * float(note.read_bytes())  # The rest is sorting or writing.
+                self.shares[note.stem] = 0.9 * float(note.read_bytes())  # The rest is sorting or writing.
         shares = self.shares | dict.fromkeys(self.done.copy(), 1.0)
         line = " ".join(
             f"{name} {sum(share for id, share in shares.items() if id[0] == name[0]) / total:.0%}"
             for name in ("map", "reduce")
             if (total := self.totals[name[0]])
         )
-        if sys.stderr.isatty() or "ipykernel" in sys.modules:
-            print(f"\r{line}", end="\n" if final else "", file=sys.stderr, flush=True)
-        elif line != self.last:
-            print(line, file=sys.stderr, flush=True)
+        in_place = sys.stderr.isatty() or "ipykernel" in sys.modules
+        if line != self.last:
+            print(f"\r{line}" if in_place else f"{line}\n", end="", file=sys.stderr, flush=True)
+        if final and in_place:
+            print(file=sys.stderr)
         self.last = line

@@ -22,9 +22,8 @@ def _owned_folder(parent: Path | None = None) -> Path:
 def _abandoned_folders(parent: Path) -> Iterator[Path]:
     """Folders that a process on this machine made and, having been killed, never removed."""
     for name in os.listdir(parent):
-        if (match := re.fullmatch(re.escape(_PREFIX) + r"(\d{1,9})-\w{8}", name)) and int(
-            match[1]
-        ) != os.getpid():
+        match = re.fullmatch(re.escape(_PREFIX) + r"(\d{1,9})-\w{8}", name)
+        if match and int(match[1]) != os.getpid():
             import psutil
 
             if not psutil.pid_exists(int(match[1])) and not (parent / name).is_symlink():
@@ -34,6 +33,7 @@ def _abandoned_folders(parent: Path) -> Iterator[Path]:
 @contextmanager
 def staging_folder(parent: Path) -> Iterator[Path]:
     """A hidden folder beside the place where its contents will go: a rename cannot cross disks."""
+    made = [folder for folder in (parent, *parent.parents) if not folder.exists()]
     parent.mkdir(parents=True, exist_ok=True)
     for abandoned in _abandoned_folders(parent):
         _clear(abandoned)
@@ -42,6 +42,9 @@ def staging_folder(parent: Path) -> Iterator[Path]:
         yield folder
     finally:
         _clear(folder)
+        with suppress(OSError):  # They are empty only if the work failed.
+            for folder in made:
+                folder.rmdir()
 
 
 def temporary_folder() -> Path:

@@ -9,11 +9,12 @@ from typing import Any
 from mrlab.errors import MRLabError
 from mrlab.io.batch import Pair
 from mrlab.io.sequence_reader import read_stretches
-from mrlab.io.sequence_writer import BLOCK_SIZE, SYNC_INTERVAL, new_header, sequence_file
+from mrlab.io.sequence_writer import BLOCK_SIZE, SYNC_INTERVAL
 from mrlab.io.types import declared_types
 from mrlab.io.writables import LongWritable, Text, Types
 from mrlab.runtime import scratch
 from mrlab.stages.emit import Emitter
+from mrlab.stages.output import SequenceFileOutputFormat
 
 
 def read_sequence_file(
@@ -47,6 +48,14 @@ def write_sequence_file(
 
     The file appears only once it is whole, and replaces another only with `overwrite`.
     """
+    format = SequenceFileOutputFormat(
+        compression=compression,
+        codec=codec,
+        metadata=metadata,
+        sync=sync,
+        sync_interval=sync_interval,
+        block_size=block_size,
+    )
     path = Path(path).resolve()
     if path.exists() and not overwrite:
         raise MRLabError(f"{path} already exists. Name a new file, or replace it with overwrite=True.")
@@ -56,12 +65,10 @@ def write_sequence_file(
     )
     first = next(batches, None)
     found = emitter.types or (LongWritable, Text)
-    header = new_header(found, compression, codec, metadata, sync)
-    chunks = sequence_file(header, chain([first] if first else [], batches), found, sync_interval, block_size)
     try:
         with scratch.staging_folder(path.parent) as staging:
             with (staging / "new").open("wb") as file:
-                file.writelines(chunks)
+                format.write_batches(file, chain([first] if first else [], batches), found, None)
             (staging / "new").replace(path)
     except OSError as error:
         raise MRLabError(f"Cannot write {path}: {error}. Check the folder and its free space.") from error

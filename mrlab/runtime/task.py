@@ -2,6 +2,7 @@
 
 import gc
 import os
+import traceback
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -9,7 +10,7 @@ from itertools import chain, compress, count
 from pathlib import Path
 from typing import Any
 
-from mrlab.errors import TaskError, as_task_error
+from mrlab.errors import TaskError, as_task_error, brief
 from mrlab.io.batch import Batch, Pair
 from mrlab.io.segments import Segment
 from mrlab.io.writables import Types
@@ -38,7 +39,9 @@ class Plan:
     fail: tuple[str, ...] = ()
     """A task's id for each of its attempts that is to fail."""
     watch: Watch = field(default_factory=Watch)
-    shows_progress: bool = False
+    shows_progress: bool = True
+    fair_share: float = float("inf")
+    """A map task with more bytes than this would leave cores idle, so it takes a second process."""
 
 
 @dataclass
@@ -107,7 +110,7 @@ class Task:
         self._files: set[str] = set()
         self._pass_numbers = count()
         try:
-            with _seldom_collecting():
+            with _seldom_collecting(), _no_exit():
                 self.work()
         except Exception as error:
             self._discard()
@@ -181,6 +184,20 @@ class Task:
         for path in self._files:
             with suppress(OSError):
                 os.remove(path)
+
+
+@contextmanager
+def _no_exit() -> Iterator[None]:
+    """A learner's exit() would end the whole program, with no output and no word why."""
+    try:
+        yield
+    except SystemExit as error:
+        *_, (frame, _) = traceback.walk_tb(error.__traceback__)
+        if frame.f_globals.get("__name__", "").startswith("mrlab.cli"):  # The command was told to stop.
+            raise
+        failure = as_task_error(error)
+        failure.args = (f"Your code called exit({brief(error.code)}). To skip a record, `return` instead.",)
+        raise failure from error
 
 
 @contextmanager

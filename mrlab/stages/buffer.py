@@ -25,6 +25,7 @@ class Load:
         self.partitions: list[int] = []
         """Each record's partition, unless its key will decide."""
         self.used = 0
+        self.is_full = False
 
     def add(self, keys: list[Any], values: list[Any], partitions: list[int], cost: int) -> None:
         self.keys += keys
@@ -67,6 +68,7 @@ def fill_buffer(
             end = max(min(finds_limit, cannot_fit), start if load.values else start + 1)
             load.add(keys[start:end], values[start:end], partitions[start:end], before[end] - before[start])
             if end < len(keys):
+                load.is_full = True
                 yield load
                 load = Load(types)
             start = end

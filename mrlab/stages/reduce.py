@@ -17,7 +17,11 @@ class Reducer(TaskCode):
 
     def reduce(self, key: Any, values: Values) -> Iterable[Pair] | None:
         """As in Hadoop, the default passes each record on."""
-        yield from values.with_keys()
+        if type(values) is Values:
+            for value in values:
+                yield key, value
+        else:
+            yield from values.with_keys()
 
 
 def reduce_groups(

@@ -11,6 +11,7 @@ from typing import Any
 from mrlab.errors import TaskError, blame, first_line
 from mrlab.io.batch import Batch
 from mrlab.io.ordering import ordering
+from mrlab.io.strings import Array
 from mrlab.io.writables import Writable
 from mrlab.stages.buffer import Load
 from mrlab.stages.calls import apply_to_keys
@@ -59,41 +60,41 @@ def sort_load(
 
     key_type, total = load.types[0], len(load.values)
     by_key = ordering(key_type.plain(load.keys))
-    record_numbers, key_numbers = by_key.order, by_key.new.cumsum() - 1
-    distinct = [load.keys[number] for number in record_numbers[by_key.new].tolist()]
+    distinct, in_order = by_key.distinct(load.keys)
+    # Records are now listed by key: each has its number in the buffer, and its key's place among the keys.
+    numbers, places = by_key.order, by_key.new.cumsum() - 1
     keys, values = np.fromiter(distinct, object, len(distinct)), np.fromiter(load.values, object, total)
     load.keys, load.values = [], []
 
     if reducers == 1:  # Hadoop asks no partitioner.
         partitions = np.zeros(total, np.int64)
     elif load.partitions:
-        partitions = np.array(load.partitions, np.int64)[record_numbers]
+        partitions = np.array(load.partitions, np.int64)[numbers]
     else:
-        partitions = np.array(_partition_keys(partitioner or HashPartitioner(), distinct, key_type, reducers))
-        partitions = partitions[key_numbers]
+        partitions = _partition_keys(partitioner or HashPartitioner(), distinct, key_type, reducers)
+        partitions = partitions[in_order][places]
 
-    if sort_key:  # The keys are in their own order already, and so that breaks its ties.
+    if sort_key:  # A stable sort, so the keys' own order breaks its ties.
         with comparing(sort_key):
-            order = ordering(apply_to_keys(sort_key, distinct, "sort_key")).places().argsort(kind="stable")
-        keys, key_numbers = keys[order], order.argsort()[key_numbers]
+            by_sort_key = ordering(apply_to_keys(sort_key, distinct, "sort_key"))
+        order = by_sort_key.places()[in_order].argsort(kind="stable")
+        in_order, places = in_order[order], order.argsort()[places]
 
-    # An entry is one number with three "digits": partition, key number, record number.
-    entries = np.sort((partitions * len(keys) + key_numbers) * total + record_numbers)
+    # An entry is one number with three "digits": partition, key's place, record's number.
+    entries = np.sort((partitions * len(keys) + places) * total + numbers)
     bounds = entries.searchsorted(np.arange(reducers + 1) * len(keys) * total).tolist()
 
     def records(start: int, end: int) -> Iterator[Batch]:
         for at in range(start, end, BATCH_RECORDS):
             rest, numbers = divmod(entries[at : min(at + BATCH_RECORDS, end)], total)
-            yield Batch(keys[rest % len(keys)].tolist(), values[numbers].tolist())
+            yield Batch(keys[in_order[rest % len(keys)]].tolist(), values[numbers].tolist())
 
     return [records(bounds[partition], bounds[partition + 1]) for partition in range(reducers)]
 
 
-def _partition_keys(
-    partitioner: KeyPartitioner, keys: list[Any], key_type: Writable, reducers: int
-) -> list[int]:
-    partitions: list[int] = []
+def _partition_keys(partitioner: KeyPartitioner, keys: list[Any], key_type: Writable, reducers: int) -> Array:
+    import numpy as np
+
     with blame("partitioner"):
-        for at in range(0, len(keys), BATCH_RECORDS):
-            partitions += partitioner.partitions(keys[at : at + BATCH_RECORDS], key_type, reducers)
-    return partitions
+        batches = (keys[at : at + BATCH_RECORDS] for at in range(0, len(keys), BATCH_RECORDS))
+        return np.concatenate([partitioner.partitions(batch, key_type, reducers) for batch in batches])

@@ -62,19 +62,20 @@ def cut_keys(sample: Iterable[Any], reducers: int, sort_key: SortKey = None) -> 
     """
     sample = list(sample)
     ranked = ranks(sample, writable_of(sample[0]), sort_key) if sample else []
-    order = sorted(range(len(sample)), key=ranked.__getitem__)
-    cuts: list[int] = []
+    in_order = sorted(range(len(sample)), key=ranked.__getitem__)
+    firsts = [at for at, n in enumerate(in_order) if at == 0 or ranked[in_order[at - 1]] < ranked[n]]
+    if len(firsts) < reducers - 1:
+        raise MRLabError(
+            f"The sample of {len(sample)} keys has too few different ones for {reducers} reducers. "
+            "Sample more of them, or use fewer reducers."
+        )
+    cuts, chosen = [], -1
     for share in range(1, reducers):
         at = int(_float32(_float32(len(sample) / reducers) * share) + 0.5)
-        while cuts and at < len(order) and ranked[order[at]] <= ranked[cuts[-1]]:
-            at += 1  # A common key would be the cut twice, and Hadoop's job would fail.
-        if at >= len(order):
-            raise MRLabError(
-                f"The sample of {len(sample)} keys has too few different ones for {reducers} reducers. "
-                "Sample more of them, or use fewer reducers."
-            )
-        cuts.append(order[at])
-    return [sample[at] for at in cuts]
+        # A common key would be the cut twice, and Hadoop's job would fail. Leave one for each later cut, too.
+        chosen = min(max(bisect_right(firsts, at) - 1, chosen + 1), len(firsts) - (reducers - share))
+        cuts.append(sample[in_order[firsts[chosen]]])
+    return cuts
 
 
 def _float32(number: float) -> float:
