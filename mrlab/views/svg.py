@@ -133,14 +133,12 @@ class Svg:
         self.pair(x + taken + 4, y + h / 2, w - taken - 8, key, *value, size=size)
 
     def pair(self, x: float, y: float, w: float, key: Any, *value: Any, size: float = 14) -> None:
-        """A key at the left and any value at the right. If room is short, each gets its share."""
+        """A key in bold at the left, and any value at the right. If room is short, each gets its share."""
         key = label(key)
         if value:
             room = max(w - width(key, size, True) - 6, w * 0.4)
-            w -= 5 + self.text(
-                x + w, y, label(value[0]), "muted", size=size, room=room, anchor="end", mono=True
-            )
-        self.text(x, y, key, size=size, room=w, mono=True)
+            w -= 5 + self.text(x + w, y, label(value[0]), size=size, room=room, anchor="end", mono=True)
+        self.text(x, y, key, size=size, room=w, mono=True, bold=bool(value))
 
     @contextmanager
     def group(

@@ -11,7 +11,7 @@ import traitlets
 from IPython.core.getipython import get_ipython
 from IPython.display import display
 
-from mrlab.errors import MRLabError, did_you_mean
+from mrlab.errors import MRLabError, brief, did_you_mean
 from mrlab.views.controls import Control, positions
 from mrlab.views.palette import page_css
 from mrlab.views.svg import Svg
@@ -81,7 +81,11 @@ class View:
             if name not in self.controls:
                 hint = did_you_mean(name, self.controls) or f" It has: {', '.join(self.controls) or 'none'}."
                 raise MRLabError(f"This view has no control called {name}.{hint}")
-            self.controls[name].value = value
+            try:
+                self.controls[name].value = value
+            except traitlets.TraitError:
+                known = brief(positions(self.controls[name]))
+                raise MRLabError(f"The control {name} cannot be {brief(value)}. It takes {known}.") from None
         return self
 
     def sweep(self, most: int = 12) -> Iterator[dict[str, Any]]:

@@ -9,11 +9,10 @@ from mrlab.views.job.files import as_written, bytes_of
 from mrlab.views.job.model import Block, Diagram, Lane, Node
 from mrlab.views.text import plural
 
-MOST_LANES = 8
-MOST_ROWS = 40
-"""For all the lanes of one column."""
-SAMPLE_ROWS = 16
-"""The same, when most records would have to be left out anyway."""
+MOST_LANES, MOST_ROWS = 8, 40
+"""Tasks of one kind, and records in one column."""
+SAMPLE_LANES, SAMPLE_ROWS = 4, 14
+"""The same, when some must be left out anyway: about what fits on a projector."""
 MOST_BADGES = 48
 
 
@@ -22,20 +21,24 @@ def choose(run: Run) -> Diagram:
     order = {file.path: number for number, file in enumerate(trace.files)}
     maps = sorted(trace.maps, key=lambda task: [(order.get(p.path, 0), p.start) for p in _pieces(task)[:1]])
     busy_first = sorted(trace.reduces, key=lambda task: not task.counters["REDUCE_INPUT_RECORDS"])
-    reduces, others = (
-        sorted(some, key=lambda task: task.id) for some in (busy_first[:MOST_LANES], busy_first[MOST_LANES:])
-    )
-    rows = chooser.rows(maps[:MOST_LANES], "MAP_INPUT_RECORDS", "MAP_OUTPUT_RECORDS")
-    map_lanes = [chooser.map_lane(task, rows) for task in maps[:MOST_LANES]]
+    reduces, others = (sorted(some, key=lambda task: task.id) for some in _with_and_without_lanes(busy_first))
+    maps, other_maps = _with_and_without_lanes(maps)
+    rows = chooser.rows(maps, "MAP_INPUT_RECORDS", "MAP_OUTPUT_RECORDS")
+    map_lanes = [chooser.map_lane(task, rows) for task in maps]
     rows = chooser.rows(reduces, "REDUCE_INPUT_RECORDS", "REDUCE_OUTPUT_RECORDS")
     reduce_lanes = [chooser.reduce_lane(task, rows) for task in reduces]
 
     phases = ["Split", "Read", "Map", "Write"]
     if run.job.reducers:
         combine = ["Combine"] * bool(run.job.combiner)
-        merge = ["Merge"] * any(len(task.spills) > 1 for task in maps)
+        merge = ["Merge"] * any(len(task.spills) > 1 for task in trace.maps)
         phases[3:] = "Sort", *combine, *merge, "Shuffle", "Group", "Reduce"
-    return Diagram(map_lanes, reduce_lanes, phases, _other_maps(maps[MOST_LANES:]), _other_reduces(others))
+    return Diagram(map_lanes, reduce_lanes, phases, _other_maps(other_maps), _other_reduces(others))
+
+
+def _with_and_without_lanes(tasks: list[TaskTrace]) -> tuple[list[TaskTrace], list[TaskTrace]]:
+    lanes = MOST_LANES if len(tasks) <= MOST_LANES else SAMPLE_LANES
+    return tasks[:lanes], tasks[lanes:]
 
 
 def _pieces(task: TaskTrace) -> Sequence[Any]:
@@ -168,7 +171,8 @@ class _Chooser:
         """If not all fit, those come first that continue a record already drawn."""
         records, kept = self.trace.records, set(ids)
         if len(ids) > rows:
-            ranked = sorted(ids, key=lambda id: self.drawn.isdisjoint([id, *records[id].parents[:99]]))
+            drawn = self.drawn
+            ranked = sorted(ids, key=lambda id: (id not in drawn, drawn.isdisjoint(records[id].parents[:99])))
             kept = set(ranked[: rows - 1])
         self.drawn |= kept
         nodes = []

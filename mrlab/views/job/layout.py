@@ -4,7 +4,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from mrlab.views.job.lineage import Link
-from mrlab.views.job.model import Block, Diagram, Lane, Node
+from mrlab.views.job.model import Block, Diagram, Lane
 from mrlab.views.text import label, width
 
 WIDTH = 1100
@@ -13,7 +13,8 @@ TOP = 38
 ROW, PITCH, CAPTION, PAD, LANE_GAP = 21, 23, 21, 6, 7
 SIZE = 15
 _NARROWEST = {"Split": 120, "Read": 100, "Group": 104, "Reduce": 116, "Write": 124}
-_GAP, _SHUFFLE = 17, 56
+_GAP, _SORT_GAP, _SHUFFLE = 17, 14, 56
+"""Lines cross on their way into the sort and the shuffle, and need more room there."""
 
 
 class Column(NamedTuple):
@@ -30,7 +31,7 @@ def place_columns(diagram: Diagram) -> dict[str, Column]:
     needs = {phase: _need(phase, diagram.blocks(phase)) for phase in diagram.phases if phase != "Shuffle"}
     shuffles = "Shuffle" in diagram.phases
     gaps = len(diagram.phases) - 1
-    room = WIDTH - 2 * PAD - 4 - _GAP * gaps - _SHUFFLE * shuffles
+    room = WIDTH - 2 * PAD - 4 - _GAP * gaps - (_SORT_GAP + _SHUFFLE) * shuffles
     cap = next(cap for cap in range(420, 0, -2) if sum(min(need, cap) for need in needs.values()) <= room)
     widths = {phase: min(need, cap) for phase, need in needs.items()}
     spare = (room - sum(widths.values())) / (gaps + len(widths) + 3 * shuffles)
@@ -38,7 +39,7 @@ def place_columns(diagram: Diagram) -> dict[str, Column]:
     for phase in diagram.phases:
         w = round(_SHUFFLE + 3 * spare if phase == "Shuffle" else widths[phase] + spare)
         columns[phase] = Column(x, w)
-        x += w + int(_GAP + spare)
+        x += w + int(_GAP + spare) + _SORT_GAP * (shuffles and phase == "Map")
     return columns
 
 
@@ -62,9 +63,10 @@ def place_lanes(diagram: Diagram, columns: dict[str, Column], links: list[Link])
     if diagram.reduces:
         slack = bottom - _place_reducers(diagram, columns, TOP)
         bottom = max(bottom, _place_reducers(diagram, columns, TOP + min(max(slack // 2, 0), 60)))
-    for lanes, phase in (diagram.maps, "Read"), (diagram.reduces, "Reduce"):
-        for lane in lanes:
-            _align(lane, phase, links)
+    for lane in diagram.maps + diagram.reduces:
+        for phase in "Read", "Split", "Reduce":
+            if len(lane.columns.get(phase, [])) == 1:
+                _align(lane, phase, links)
     return bottom
 
 
@@ -101,8 +103,8 @@ def _align(lane: Lane, phase: str, links: list[Link]) -> None:
     nodes = lane.nodes(phase)
     free = lane.y + CAPTION
     for at, node in enumerate(nodes):
-        others: list[Node] = [link.target for link in links if link.source is node]
-        others = others or [link.source for link in links if link.target is node and phase == "Reduce"]
+        linked = (a if b is node else b for a, b, *_ in links if node is (b if phase == "Reduce" else a))
+        others = [other for other in linked if lane.y < other.y < lane.y + lane.h]
         lowest = lane.y + lane.h - 3 - PITCH * (len(nodes) - at)
         node.y = max(free, min(round(fmean(other.y for other in others)), lowest) if others else free)
         free = node.y + PITCH

@@ -111,8 +111,8 @@ class JobPicture(Svg):
         if is_file:
             outline = solid(lane.number if phase == "Reduce" else None)
             self.rect(column.x - 1, lane.y + 2, column.w + 4, lane.h - 4, "paper", outline, thick=1.5)
-            if not block.nodes:
-                self.text(column.x + 4, lane.y + CAPTION + ROW / 2, "empty", "muted", size=14)
+        if not block.nodes and (is_file or phase in ("Read", "Group")):
+            self.text(column.x + 4 * is_file, lane.y + CAPTION + ROW / 2, "no records", "muted", size=14)
         self._caption(block, column, is_file)
         for call, group in groupby(block.nodes, lambda node: node.call):
             if call is not None:
@@ -123,20 +123,22 @@ class JobPicture(Svg):
     def _caption(self, block: Block, column: layout.Column, is_file: bool) -> None:
         x, y, room = column.x + 4 * is_file, block.y + CAPTION / 2 + 1, column.w - 4 * is_file
         if block.note and width(f"{block.caption[:7]} {block.note}", 13) < room:
-            with self.group(step=self._cut_at(block) if is_file else None):
+            with self.group(step=self._given_at(block) if is_file else None):
                 room -= 4 + self.text(column.end - 3, y, block.note, "muted", size=13, anchor="end")
         if block.caption:
             self.text(x, y, block.caption, "ink" if is_file else "muted", size=13, bold=is_file, room=room)
 
-    def _cut_at(self, block: Block) -> int:
+    def _given_at(self, block: Block) -> int:
+        """The step at which this piece of a file goes to its map task."""
         return next(lane.step for lane in self.diagram.maps if block in lane.columns["Split"])
 
     def _files(self) -> None:
         """A sheet for each file, beside the tasks that read it, with a dashed line at each cut."""
-        column, spans = self.columns["Split"], []
+        column = self.columns["Split"]
+        spans: list[tuple[Block, float]] = []
         for lane in self.diagram.maps:
-            blocks = lane.columns["Split"]
-            spans += zip(blocks, [*(block.y for block in blocks[1:]), lane.y + lane.h])
+            pieces = lane.columns["Split"]
+            spans += zip(pieces, [*(piece.y for piece in pieces[1:]), lane.y + lane.h])
         for path, group in groupby(spans, lambda span: span[0].subject and span[0].subject.path):
             blocks, ends = zip(*group)
             if path:
@@ -145,8 +147,8 @@ class JobPicture(Svg):
                 )
             for block in blocks:
                 self._caption(block, column, True)
-            for block in blocks[1:]:
-                with self.group(step=self._cut_at(block) - 1):
+            for before, block in pairwise(blocks):
+                with self.group(step=self._given_at(before)):
                     y = block.y - layout.LANE_GAP / 2
                     self.line(0, y, column.end + 8, y, "accent", thick=2, dashed=True)
 
@@ -164,7 +166,9 @@ class JobPicture(Svg):
         d += f"H{target.x:g}" if y == end else f"C{middle:g} {y:g} {middle:g} {end:g} {target.x:g} {end:g}"
         step = max(source.step or 0, target.step or 0)
         with self.group(step=step, source=self.nodes[source], target=self.nodes[target]):
-            self.path(d, solid(link.partition), thick=2 if link.is_shuffle else 1)
+            self.path(
+                d, solid(link.partition), thick=2 if link.is_shuffle and source.kind == target.kind else 1
+            )
 
     def _node(self, node: Node) -> None:
         x, y, w = node.x, node.y, node.w

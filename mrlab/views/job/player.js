@@ -33,7 +33,7 @@ const FRAME = `
     <output></output>${button("fullscreen", "Full screen (F)")}
   </div>
   <div class="mr-stage"><div class="mr-body"></div><div class="mr-headings"></div></div>
-  <dl class="mr-counters"></dl>`;
+  <div class="mr-counters"></div>`;
 
 function listed(nodes) {
   const places = nodes.slice(0, 3).map((node) => node.where);
@@ -58,7 +58,7 @@ function mount(el) {
     one(".mr-headings").innerHTML = scene.headings;
     one(".mr-counters").replaceChildren(...scene.counters.map((name) => {
       const counter = document.createElement("div");
-      counter.innerHTML = "<dt></dt><dd></dd>";
+      counter.innerHTML = "<span></span><b></b>";
       counter.firstChild.textContent = name;
       return counter;
     }));
@@ -81,7 +81,7 @@ function mount(el) {
     for (const heading of all("[data-phase]")) heading.classList.toggle("now", heading.dataset.phase === step.phase);
     nodes.forEach((node, n) => node.classList.toggle("now", step.nodes.includes(n)));
     for (const link of links) link.classList.toggle("now", link.dataset.step == at && step.nodes.length > 0);
-    all("dd").forEach((value, n) => {
+    all(".mr-counters b").forEach((value, n) => {
       value.textContent = step.counts[n];
       value.classList.toggle("now", step.counts[n] !== before.counts[n] && at < stops.at(-1));
     });
@@ -126,7 +126,7 @@ function mount(el) {
     });
     for (const link of links) link.classList.toggle("lit", isLit(link.dataset.source) && isLit(link.dataset.target));
     let sentence = scene.steps[at].text, hint = "";
-    if (at === stops.at(-1)) hint = `Press play to watch it${scene.traced ? ", or click any record to follow it" : ""}.`;
+    if (at === stops.at(-1)) hint = scene.traced ? "Press play, or click any record." : "Press play to watch it.";
     if (n !== null) {
       const lit = scene.nodes.filter((_, other) => isLit(other));
       const [lines, read] = ["line", "record"].map((kind) => lit.filter((node) => node.kind === kind && node.where));

@@ -136,7 +136,8 @@ class Story:
         for lane in self.diagram.maps:
             self._failures(lane)
             if not lane.nodes("Read"):
-                self._tell(f"{lane.name} reads nothing, because no record belongs to its split.")
+                text = f"{lane.name} reads nothing, because no record belongs to its split."
+                self._tell_block(text, lane.columns["Read"][0])
             for node in lane.nodes("Read"):
                 if node.kind == "record" and node.ids and (place := self.trace.records[node.ids[0]].place):
                     source = [

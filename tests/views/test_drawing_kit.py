@@ -1,0 +1,110 @@
+from urllib.parse import unquote
+from xml.etree import ElementTree
+
+import pytest
+from bs4 import BeautifulSoup
+from drawn_jobs import HOSTILE
+
+from mrlab import MRLabError
+from mrlab.views import Svg, View, palette
+from mrlab.views.controls import choice, ladder, slider, textbox, toggle
+from mrlab.views.text import clip, label, width, wrap
+
+
+def texts_in(markup):
+    return [text.text for text in ElementTree.fromstring(markup).findall(".//{*}text")]
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        (HOSTILE, HOSTILE),
+        ("a\0\t\x7f\ud800\uffff\u202e", r"a\x00\t\x7f\ud800\uffff\u202e"),
+        ("猫 👩‍🔬", "猫 👩‍🔬"),
+    ],
+    ids=["markup", "shapeless", "wide"],
+)
+def test_any_text_stays_text_in_the_live_picture_and_in_the_still(text, shown):
+    svg = Svg(text)
+    with svg.group([text], tip=text):
+        svg.text(0, 10, text)
+    (image,) = BeautifulSoup(svg._repr_html_(), "html.parser").find_all()
+    assert texts_in(svg.markup()) == texts_in(unquote(image["src"].partition(",")[2])) == [shown]
+    assert image["alt"] == shown
+
+
+@pytest.mark.parametrize("text", ["W" * 50, "床前明月光" * 10, "😀" * 50, "e\u0301" * 50])
+@pytest.mark.parametrize("mono", [False, True])
+def test_clipped_and_wrapped_text_fits_its_room(text, mono):
+    for room in range(20, 300, 7):
+        assert clip(text, room, mono=mono).endswith("…")
+        assert all(
+            width(line, mono=mono) <= room + 0.01
+            for line in [clip(text, room, mono=mono), *wrap(text, room, mono=mono)]
+        )
+
+
+def test_a_huge_value_makes_a_short_label():
+    assert all(len(label(value)) < 500 for value in ("x" * 10**7, bytes(10**7), ("x" * 10**5, 1)))
+
+
+def contrast(one, other, dark):
+    """As WCAG 2 defines it."""
+
+    def luminance(name):
+        channels = [byte / 255 for byte in bytes.fromhex(palette.COLOURS[name][dark][1:])]
+        linear = [c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in channels]
+        return sum(share * c for share, c in zip((0.2126, 0.7152, 0.0722), linear)) + 0.05
+
+    return max(luminance(one) / luminance(other), luminance(other) / luminance(one))
+
+
+@pytest.mark.parametrize("dark", [False, True])
+def test_text_can_be_read_on_every_background(dark):
+    pairs = [
+        (ink, ground) for ink in ("ink", "muted", "accent", "good", "bad") for ground in ("paper", "panel")
+    ]
+    pairs += [("ink", "mark"), *(("ink", palette.tint(n)) for n in range(8))]
+    pairs += [(palette.on_solid(n), palette.solid(n)) for n in range(8)]
+    assert [pair for pair in pairs if contrast(*pair, dark) < 4.5] == []
+
+
+def test_partitions_that_share_a_colour_differ_in_number():
+    svg = Svg("Two records")
+    svg.chip(0, 0, 100, "k", partition=1)
+    svg.chip(0, 30, 100, "k", partition=9)
+    assert svg.texts == ["1", "k", "9", "k"]
+
+
+def share(parts):
+    svg = Svg("A share")
+    svg.text(0, 10, str(12 // parts))
+    return svg
+
+
+def test_a_failed_redraw_keeps_the_last_picture_and_the_next_one_clears_the_error():
+    view = View(share, parts=slider("Parts", 3, 0, 4)).set(parts=0)
+    assert view.error.startswith("ZeroDivisionError") and view.picture.texts == ["4"]
+    view.set(parts=2)
+    assert not view.error and view.picture.texts == ["6"]
+
+
+def test_a_sweep_reaches_both_ends_of_every_control_and_puts_it_back():
+    controls = {
+        "a": slider("", 5, 1, 1000), "b": ladder("", 2, {"one": 1, "two": 2}), "c": choice("", "x", "xy"),
+        "d": toggle("", True), "e": textbox("", "text"),
+    }  # fmt: skip
+    view = View(lambda **values: Svg("Nothing"), **controls)
+    start, seen = view.values, list(view.sweep(most=2))
+    assert [{values[name] for values in seen} for name in controls] == [
+        {1, 5, 1000}, {1, 2}, {"x", "y"}, {False, True}, {"text", ""},
+    ]  # fmt: skip
+    assert view.values == start
+
+
+def test_a_wrong_name_or_value_for_a_control_is_explained():
+    view = View(share, parts=choice("Parts", 3, [2, 3]))
+    with pytest.raises(MRLabError, match="Did you mean parts"):
+        view.set(part=2)
+    with pytest.raises(MRLabError, match="parts cannot be 7"):
+        view.set(parts=7)

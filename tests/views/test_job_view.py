@@ -1,0 +1,226 @@
+import gzip
+import random
+import subprocess
+import sys
+from collections import Counter
+from itertools import combinations
+from xml.etree import ElementTree
+
+import pytest
+from drawn_jobs import FILES, HOSTILE, WORD_COUNT, add, count_words, words
+
+from mrlab import (
+    CombineTextInputFormat,
+    FixedLengthInputFormat,
+    InlineRecords,
+    InlineText,
+    Job,
+    Mapper,
+    MRLabError,
+    NLineInputFormat,
+    SequenceFileOutputFormat,
+    TextInputFormat,
+    WholeFileInputFormat,
+)
+from mrlab.views import job_view
+from mrlab.views.job.layout import ROW
+from mrlab.views.job.picture import JobPicture
+
+
+class Tally(Mapper):
+    def setup(self):
+        self.seen = Counter()
+
+    def map(self, offset, line):
+        self.context.counter("Lines", "seen").increment()
+        self.seen.update(line.split())
+        yield from ()
+
+    def cleanup(self):
+        yield from self.seen.items()
+
+
+def prose(lines):
+    pick = random.Random(lines)
+    return "".join(" ".join(f"w{pick.randrange(300)}" for _ in range(4)) + "\n" for _ in range(lines))
+
+
+def cut(size):
+    return TextInputFormat(max_split_size=size)
+
+
+RUNS = {
+    "plain": count_words,
+    "spills": lambda: count_words(combiner=add, sort_buffer=64, merge_factor=2, input_format=cut(18)),
+    "oversized pairs": lambda: count_words(combiner=add, sort_buffer=20),
+    "map only": lambda: count_words(reducers=0),
+    "50 reducers": lambda: count_words(prose(30), reducers=50),
+    "many tasks": lambda: count_words(prose(30), reducers=70, combiner=add, input_format=cut(40)),
+    "empty file": lambda: count_words(""),
+    "no files": lambda: count_words({"_hidden": "x"}),
+    "no files, no reducers": lambda: count_words({}, reducers=0),
+    "lines": lambda: count_words(input_format=NLineInputFormat()),
+    "packed": lambda: count_words({f"{n}": "a b\n" * (n % 3) for n in range(40)},
+        input_format=CombineTextInputFormat()),
+    "gzip": lambda: count_words({"a.gz": gzip.compress(b"a b\nc a\n", mtime=0)}),
+    "cleanup": lambda: count_words(mapper=Tally),
+    "groups": lambda: count_words(reducers=1, group_key=len, sort_key=len),
+    "hostile": lambda: count_words(HOSTILE + " \0 " + "长" * 900),
+    "binary": lambda: Job(input_format=FixedLengthInputFormat(record_length=2)).run(InlineText(b"\xff\0\n\xfe")),
+    "whole files": lambda: Job(input_format=WholeFileInputFormat()).run(InlineText(FILES)),
+    "pairs": lambda: Job(output_format=SequenceFileOutputFormat()).run(InlineRecords([((1, "a"), None)])),
+    "chained": lambda: Job().run(count_words()),
+    "ranges": lambda: WORD_COUNT.with_total_order(InlineText(FILES)).run(InlineText(FILES)),
+    "retried": lambda: WORD_COUNT.run(InlineText(FILES), fail=["m_000001", "r_000000", "r_000000"]),
+    "untraced": lambda: WORD_COUNT.replace(combiner=add, sort_buffer=300).run(InlineText(prose(50)), trace=False),
+}  # fmt: skip
+every_run = pytest.mark.parametrize("make", RUNS.values(), ids=RUNS)
+
+
+def assert_is_tidy(picture):
+    ElementTree.fromstring(picture.markup())
+    nodes = list(picture.nodes)
+    assert all(node.x >= 0 and node.x + node.w <= picture.width and node.step is not None for node in nodes)
+    for a, b in combinations(nodes, 2):
+        assert abs(a.y - b.y) >= ROW or a.x + a.w <= b.x or b.x + b.w <= a.x, (a, b)
+
+
+def sentences(picture):
+    return [step["text"] for step in picture.scene["steps"]]
+
+
+def lit_by(picture, node):
+    kin = int(picture.scene["nodes"][picture.nodes[node]]["kin"], 16)
+    return [other for other, number in picture.nodes.items() if kin >> number & 1]
+
+
+@every_run
+def test_every_position_of_every_control_draws_with_no_overlap(make):
+    view = job_view(make())
+    assert_is_tidy(view.picture)
+    for values in view.sweep(most=4):
+        assert not view.error, values
+        assert_is_tidy(view.picture)
+
+
+def test_the_whole_range_of_each_control_keeps_the_word_counts():
+    view = job_view(count_words())
+    expected = Counter("".join(FILES.values()).split())
+    for values in view.sweep(most=40):
+        counts = Counter()
+        for word, count in (node.shown for node in view.picture.nodes if node.kind == "line"):
+            counts[word] += int(count)
+        assert len(view.picture.diagram.reduces) == values["reducers"]
+        assert counts == expected or view.picture.diagram.other_maps and not values["reducers"]
+
+
+@every_run
+def test_counters_start_at_zero_never_fall_and_end_as_the_runs_own(make):
+    run = make()
+    story = JobPicture(run).story
+    for name in story.counters():
+        values = [step.counts[name] for step in story.steps]
+        assert values == sorted(values) and values[0] == 0
+        assert values[-1] == run.counters[tuple(name.split(": ")) if ": " in name else name]
+
+
+@every_run
+def test_a_click_lights_the_traces_own_lineage(make):
+    run = make()
+    picture = JobPicture(run)
+    for node in picture.nodes:
+        lineage = run.trace.ancestors(node.ids) | run.trace.descendants(node.ids)
+        assert lit_by(picture, node) == [other for other in picture.nodes if lineage & set(other.ids)]
+
+
+@every_run
+def test_the_still_is_the_same_for_every_run_of_a_job(make):
+    assert JobPicture(make())._repr_html_() == JobPicture(make())._repr_html_()
+
+
+def test_an_output_line_leads_back_to_its_bytes_on_both_sides_of_a_cut():
+    picture = JobPicture(count_words("ant\nbee\ncat\n", input_format=cut(6)))
+    (line,) = (node for node in picture.nodes if node.shown == ("bee", "1"))
+    assert [node.shown[0] for node in lit_by(picture, line) if node.kind == "bytes"] == ["be", "e↵"]
+    assert [text for text in sentences(picture) if "past its split" in text][0].startswith(
+        "Map 0 reads input.txt bytes 4–7 as the record (4, “bee”)"
+    )
+
+
+def test_the_controls_change_the_job():
+    view = job_view(count_words())
+    assert len(view.set(split_size=12).picture.diagram.maps) == 3 + 2  # 34 and 24 bytes.
+    assert "spill 1" in view.set(sort_buffer=64).picture.texts
+    assert "Combine" in view.set(combiner=True).picture.texts
+    assert "Combine" not in job_view(count_words(combiner=add)).set(combiner=False).picture.texts
+
+
+def test_the_controls_leave_the_runs_output_alone(tmp_path):
+    def files():
+        return {
+            path: (path.stat().st_mtime_ns, path.is_file() and path.read_bytes())
+            for path in tmp_path.rglob("*")
+        }
+
+    view = job_view(WORD_COUNT.run(InlineText(FILES), tmp_path / "out"))
+    before = files()
+    assert len(list(view.sweep(most=3))) > 9
+    assert files() == before
+
+
+def test_a_job_that_fails_under_a_control_says_why():
+    view = job_view(count_words(partitioner=lambda key, value, reducers: 2, reducers=3)).set(reducers=2)
+    assert "Illegal partition" in view.error
+
+
+def test_a_run_still_draws_when_its_input_has_gone(tmp_path):
+    (path := tmp_path / "a.txt").write_bytes(b"ant bee\n")
+    run = Job(mapper=words).run(path)
+    path.unlink()
+    view = job_view(run)
+    assert {"8 bytes", "ant bee"} <= set(view.picture.texts)
+    assert "a.txt" in view.set(reducers=2).error
+
+
+def test_part_files_show_what_java_prints():
+    run = Job(mapper=lambda offset, line: [(True, 1.5e8)]).run(InlineText("x"))
+    assert [node.shown for node in JobPicture(run).nodes if node.kind == "line"] == [("true", "1.5E8")]
+
+
+def test_failures_hidden_files_and_ignored_settings_are_shown():
+    job = WORD_COUNT.replace(conf={"mapreduce.map.java.opts": "-Xmx1g"})
+    picture = JobPicture(job.run(InlineText(FILES | {"_notes": ""}), fail=["r_000001"] * 2))
+    shown = "\n".join(picture.texts)
+    assert "reducer 1 was run again after 2 failed attempts" in shown
+    assert "Skipped as hidden: _notes" in shown and "Ignored settings: mapreduce.map.java.opts" in shown
+    assert sum(text.startswith("Attempt") for text in sentences(picture)) == 2
+
+
+@pytest.mark.parametrize(("lines", "note"), [(3000, "This is a sample"), (20_000, "This run was not traced")])
+def test_a_big_run_is_a_small_picture_that_accounts_for_every_record(lines, note):
+    picture = JobPicture(count_words(prose(lines)))
+    *drawn, rest = picture.diagram.maps[0].nodes("Read")
+    assert rest.shown == (f"+ {lines - len(drawn):,} more",)
+    assert any(text.startswith(note) for text in picture.texts) and f"{4 * lines:,}" in picture.texts
+    assert len(str(picture.scene)) < 150_000
+
+
+def test_a_saved_page_has_one_script_whatever_the_records_say(tmp_path):
+    count_words(HOSTILE).save_html(tmp_path / "job.html")
+    page = (tmp_path / "job.html").read_text(encoding="utf-8")
+    assert page.count("<script") == page.count("</script") == 1 and "<!--" not in page
+
+
+def test_saving_into_a_missing_folder_says_what_to_do(tmp_path):
+    with pytest.raises(MRLabError, match="folder that exists"):
+        count_words().save_html(tmp_path / "missing" / "job.html")
+
+
+def test_a_terminal_shows_a_run_as_one_line(tmp_path):
+    code = "from mrlab import *; Job().run(InlineText('a'))"
+    command = [sys.executable, "-m", "IPython", f"--ipython-dir={tmp_path}", "-c", code]
+    printed = subprocess.run(command, capture_output=True, check=True).stdout.decode()
+    assert (
+        printed.strip().endswith("<Run: 1 map and 1 reduce tasks, 1 records in, 1 out>")
+        and "svg" not in printed
+    )
