@@ -39,8 +39,6 @@ from mrlab.views.phases.frames import phase_frame
 from mrlab.views.phases.source import Source
 from mrlab.views.phases.subject import Subject, add
 
-_MOST_PAIRS = 10_000
-
 
 def job(data: Any = None, job: Job | None = None) -> View:
     """The whole job, to step through: what a `Run` shows as a cell's last value."""
@@ -70,7 +68,7 @@ def splits(
         lines_per_split=lines_per_split,
     )
     if not (options or input_format or subject.own_job):
-        options = _given(block_size=subject.share(3.1))
+        options = _given(block_size=subject.share(3.11))
     return _split.splits_view(_formatted(subject, input_format, **options))
 
 
@@ -154,7 +152,7 @@ def shuffle(
     """The bytes that go from each map task to each reducer, and one reducer's merge."""
     subject = Subject.of(data, job, _shuffle.EXAMPLE)
     subject = subject.started(
-        {"reducers": 3, "split_size": subject.share(3.05)},
+        {"reducers": 3, "split_size": subject.share(3)},
         reducers=reducers,
         split_size=split_size,
         merge_factor=merge_factor,
@@ -220,7 +218,7 @@ def compare(
 ) -> View:
     """Two runs side by side: the settings, counters and output that changed."""
     if before is None and after is None:
-        example = Subject.of(None, None, _combine.EXAMPLE).changed(reducers=2)
+        example = Subject.of(None, None, _shuffle.EXAMPLE).changed(reducers=2)
         before, after = (example.job.replace(combiner=one).run(example.inputs) for one in (None, add))
     if not (isinstance(before, Run) and isinstance(after, Run) and len(names) == 2):
         raise MRLabError(
@@ -265,10 +263,10 @@ def _stored(data: Any) -> Path | None:
 def _pairs(data: Any, example: Any) -> Subject:
     types = None
     if isinstance(data, Run):
-        data, types = islice(data.iter_records(), _MOST_PAIRS), data.types
+        data, types = islice(data.iter_records(), _sequence.MOST_PAIRS), data.types
     elif path := _stored(data):
         types = read_header(path).types()
-        data, types = islice(read_sequence_file(path), _MOST_PAIRS), types if all(types) else None
+        data, types = islice(read_sequence_file(path), _sequence.MOST_PAIRS), types if all(types) else None
     elif isinstance(data, Mapping):
         data = data.items()
     if not isinstance(data, InlineRecords):

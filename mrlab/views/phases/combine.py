@@ -31,7 +31,7 @@ def combine_view(subject: Subject) -> View:
         _draw,
         sort_buffer=buffer_control(subject),
         split_size=parts.split_control(subject, least=4),
-        min_spills_for_combine=slider("Spills to combine at merge", subject.job.min_spills_for_combine, 2, 8),
+        min_spills_for_combine=slider("Min spills", subject.job.min_spills_for_combine, 2, 8),
     )
 
 

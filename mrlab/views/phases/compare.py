@@ -71,7 +71,11 @@ def _settings(runs: Sequence[Run]) -> Iterator[Row]:
         if any(value is not None for value in values):
             texts = [", ".join(value) if name == "input" else _described(value) for value in values]  # type: ignore[arg-type]
             texts = [text if name in settings else "not given" for text, settings in zip(texts, both)]
-            yield Row(name, texts, values[0] != values[1] if callable(values[0]) else texts[0] != texts[1])
+            yield Row(
+                name,
+                texts,
+                values[0] != values[1] if hasattr(values[0], "__name__") else texts[0] != texts[1],
+            )
 
 
 def _numbers(runs: Sequence[Run]) -> Iterator[Row]:

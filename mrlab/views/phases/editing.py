@@ -13,7 +13,7 @@ from mrlab.errors import MRLabError, brief
 from mrlab.io.batch import Pair
 
 MOST_EDITED = 20_000
-"""Characters. A longer input gets no box."""
+"""A longer input gets no box."""
 _ESCAPES = {b"\\": b"\\", b"t": b"\t", b"r": b"\r", b"n": b"\n"}
 _SPELLED = {byte: "\\" + letter.decode() for letter, byte in _ESCAPES.items()}
 _HEADING = re.compile(r"(?:^|\n)==> (.+) <==(?:\n|$)")

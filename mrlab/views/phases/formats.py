@@ -24,7 +24,7 @@ def formats_view(subject: Subject, formats: Sequence[FileInputFormat] | None) ->
     if formats is not None:
         return editable(subject, partial(_draw, formats=formats), split_size=split_control(subject))
     sizes = [file.size for file in subject.found().files]
-    length = next((n for n in [*range(8, 33), *range(7, 0, -1)] if not any(size % n for size in sizes)))
+    length = next(n for n in [*range(8, 33), *range(7, 0, -1)] if not any(size % n for size in sizes))
     return editable(
         subject,
         _draw_usual,

@@ -20,7 +20,7 @@ from mrlab.views.view import View
 EXAMPLE = "1949 11\n1950 22\n1951 8\n1949 31\n1950 -3\n1951 19\n1949 7\n1950 22\n"
 MOST_ROWS = 24
 MOST_VALUES = 6
-RECORD, SORT, GROUP, CALL = 120, 316, 462, 596
+RECORD, SORT, GROUP, CALL = 110, 296, 430, 546
 """Where each column begins."""
 
 
@@ -71,7 +71,7 @@ def _draw(subject: Subject, reducers: int, **switches: bool) -> Svg:
     heads = [
         (LEFT, "Partition", _name(job.partitioner, "hash"), RECORD), (RECORD, "Sorted records", "key, value", SORT),
         (SORT, "Sort", _name(job.sort_key), GROUP), (GROUP, "Group", _name(job.group_key), CALL),
-        (CALL, "Reduce call", "and what it yields", RIGHT),
+        (CALL, "Reduce call", "key, [values], and what it yields", RIGHT),
     ]  # fmt: skip
     for x, title, rule, right in heads:
         svg.text(x, 50, title, bold=True)
@@ -99,7 +99,7 @@ def _draw(subject: Subject, reducers: int, **switches: bool) -> Svg:
 
 
 def _name(rule: Any, default: str = "the whole key") -> str:
-    return "by " + (getattr(rule, "__name__", type(rule).__name__) if rule else default)
+    return getattr(rule, "__name__", type(rule).__name__) if rule else default
 
 
 def _bracket(svg: Svg, x: float, top: float, bottom: float, depth: float, stroke: str) -> None:
@@ -122,20 +122,21 @@ def _call(svg: Svg, top: float, trace: Trace, job: Job, call: Call) -> float:
         svg.text(RECORD + 4, y + 11, f"+{len(records) - len(shown):,} more", "muted", size=14)
         y += ROW
     middle = (top + y - 4) / 2
-    outputs = [trace.records[id] for id in call.outputs[:8]]
+    room = RIGHT - CALL - 30
+    if call.outputs:
+        made = trace.records[call.outputs[0]]
+        output, more = Chip((made.key, made.value), None, tags), len(call.outputs) - 1
+        used = svg.text(RIGHT, middle, f"+{more:,}" * bool(more), "muted", size=14, anchor="end")
+        w = output.width(room - used - 120)
+        output.draw(svg, RIGHT - used - 3 - w, middle - CHIP / 2, w)
+        room -= used + 3 + w
+    else:
+        room -= svg.text(RIGHT, middle, "nothing", "muted", size=14, anchor="end")
     with svg.group(tags):
         _bracket(svg, GROUP, top, y - 4, 8, "accent")
         mark = label(job.group_key(key) if job.group_key else key)
         svg.text(GROUP + 16, middle, mark, "accent", size=14, mono=True, bold=True, room=CALL - GROUP - 22)
         values = ", ".join(label(record.value) for record in records[:20])
-        told = f"{label(key)}, [{values}]"
-        svg.text(CALL, middle, told, size=14, mono=True, room=210)
-        svg.line(CALL + 214, middle, CALL + 232, middle, "muted", arrow=True)
-    if outputs:
-        more = f"+{len(call.outputs) - 1:,}" * (len(outputs) > 1)
-        used = svg.text(RIGHT, middle, more, "muted", size=14, anchor="end")
-        output = Chip((outputs[0].key, outputs[0].value), None, tags)
-        output.draw(svg, CALL + 238, middle - CHIP / 2, RIGHT - CALL - 240 - used)
-    else:
-        svg.text(CALL + 238, middle, "nothing", "muted", size=14)
+        used = svg.text(CALL, middle, f"{label(key)}, [{values}]", size=14, mono=True, room=room)
+        svg.line(CALL + used + 6, middle, CALL + room + 25, middle, "line", arrow=True)
     return y + 4

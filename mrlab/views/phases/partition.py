@@ -18,7 +18,7 @@ from mrlab.views.svg import Svg
 from mrlab.views.text import label, plural, width
 from mrlab.views.view import View
 
-EXAMPLE = "the cat and the dog\nand the bee saw the\nzebra 猫 the\n"
+EXAMPLE = "the cat and the dog\nand the bee saw the\nelephant 猫 the\n"
 WAYS = {"the job's partitioner": "job", "hash": "hash", "range": "range", "hash beside range": "both"}
 MOST_KEYS = 10
 MOST_BARS = 64
@@ -66,8 +66,9 @@ def _draw(subject: Subject, reducers: int, by: str) -> Svg:
         note(svg := picture(f"No ranges can be cut for {plural(reducers, 'reducer')}"), first.problem, "bad")
         return svg
     busiest = f": the busiest gets {first.skew:.1f} times its share" * (len(sides) == 1 and any(first.totals))
+    ways = " and by ".join(side.name for side in sides)
     svg = picture(
-        f"{plural(sum(first.totals), 'record')} to {plural(reducers, 'reducer')} by {' and by '.join(side.name for side in sides)}{busiest}"
+        f"{plural(sum(first.totals), 'record')} to {plural(reducers, 'reducer')} by {ways}{busiest}"
     )
     _table(svg, sides, reducers)
     y, w = svg.height + 18, (RIGHT - LEFT + 32) / len(sides) - 32

@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
+import traitlets
+
 from mrlab.trace.model import Ids, Trace
 from mrlab.views.controls import Control, ladder, slider, textbox
 from mrlab.views.phases.frames import combined_segments
@@ -96,7 +98,7 @@ def flow(
         if at + w > right - (more if rows == 1 and drawn + 1 < total else 0):
             break
         chip.draw(svg, at, y, w)
-        at += w + 4
+        at += w + 6
     else:
         drawn = drawn + 1 if at > x else 0
     if drawn < total:
@@ -130,8 +132,18 @@ def size_control(name: str, value: int | None, most: int, unset: str = "", least
     least = max(least, most // 2000)
     steps = [step * 2**power for power in range(3, 48) for step in (2, 3)]
     sizes = {size for size in (range(1, 257) if most <= 256 else steps) if least <= size <= max(most, 8)}
-    options = {f"{size:,}": size for size in sorted(sizes | {value} if value else sizes)}
+    options = {_size(size): size for size in sorted(sizes | {value} if value else sizes)}
     return ladder(name, value or 0, options | ({unset: 0} if unset else {}))
+
+
+def _size(size: int) -> str:
+    """Short enough for a slider's read-out.
+
+    >>> _size(200), _size(102_400), _size(1_000_000)
+    ('200', '100 KiB', '1 MB')
+    """
+    units = [(2**30, "GiB"), (2**20, "MiB"), (10**6, "MB"), (2**10, "KiB")]
+    return next((f"{size // unit} {name}" for unit, name in units if size % unit == 0), f"{size:,}")
 
 
 def split_control(subject: Subject, least: int = 1) -> Control:
@@ -141,6 +153,13 @@ def split_control(subject: Subject, least: int = 1) -> Control:
 
 def reducers_control(subject: Subject) -> Control:
     return slider("Reducers", subject.job.reducers, 0, 12)
+
+
+def one_of(count: Control, name: str, value: int) -> Control:
+    """A slider that picks one of as many things as the control `count` says."""
+    control = slider(name, max(value, 0), 0, 0)
+    traitlets.dlink((count, "value"), (control, "max"), lambda number: max(number - 1, 0))
+    return control
 
 
 def editable(subject: Subject, draw: Callable[..., Svg], **controls: Control) -> View:

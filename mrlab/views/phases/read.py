@@ -4,9 +4,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from mrlab.io.codecs import codec_of
-from mrlab.runtime.inputs import InlineRecords
+from mrlab.runtime.inputs import InlineRecords, split_inputs
 from mrlab.stages.input_formats import FileInputFormat, NLineInputFormat, SequenceFileInputFormat
-from mrlab.stages.split import FileSplit, split_file, split_size
+from mrlab.stages.split import FileSplit
 from mrlab.views.controls import slider
 from mrlab.views.phases.byte_strip import HEIGHT, draw_bytes
 from mrlab.views.phases.parts import LEFT, RIGHT, Chip, editable, flow, left_out, note, picture, split_control
@@ -30,6 +30,12 @@ _ZONES = {
 }  # fmt: skip
 
 
+class _FinelyCut(SequenceFileInputFormat):
+    """Without Hadoop's minimum split size, which is larger than any file that fits in a picture."""
+
+    split_size = FileInputFormat.split_size
+
+
 def read_view(subject: Subject) -> View:
     format = subject.job.input_format
     if isinstance(format, NLineInputFormat):
@@ -47,42 +53,34 @@ def _draw(subject: Subject, split_size: int = 0, lines_per_split: int = 0) -> Sv
     if isinstance(subject.inputs, InlineRecords):
         format = SequenceFileInputFormat(max_split_size=format.max_split_size)
         subject = replace(subject, inputs=written(subject.inputs.records, sync_interval=SYNC_INTERVAL))
-    subject = replace(subject, job=subject.job.replace(input_format=format))
-    pieces = _pieces(subject)
-    splits = pieces[-1][0] + 1 if pieces else 0
-    svg = picture(f"{plural(splits, 'split')}: which bytes does each reader take?")
+    finely = type(format) is SequenceFileInputFormat and format.split_size() > FileInputFormat.split_size(
+        format
+    )
+    splits = split_inputs(subject.inputs, _FinelyCut(**vars(format)) if finely else format).splits
+    pieces = [(number, piece, its) for number, (split, its) in enumerate(splits) for piece in split.pieces]
+    svg = picture(f"{plural(len(splits), 'split')}: which bytes does each reader take?")
     _legend(svg)
     path, drawn, records = None, 0, 0
-    for number, piece, format in pieces[:MOST_READERS]:
+    for number, piece, its_format in pieces[:MOST_READERS]:
         if records >= MOST_RECORDS:
             break
         if piece.path != path:
-            _whole_file(svg, piece, format)
-        reading = read_piece(subject, format, piece)
-        _lane(svg, number, reading, format)
+            _whole_file(svg, piece, its_format)
+        reading = read_piece(subject, its_format, piece)
+        _lane(svg, number, reading, its_format)
         path, drawn, records = piece.path, drawn + 1, records + reading.count
     left_out(svg, len(pieces) - drawn, "reader")
     if isinstance(format, SequenceFileInputFormat):
-        note(svg, "A reader starts at the first sync in its split, and stops at the first sync after it.")
-        if len(pieces) > len(subject.found().splits):
-            note(
-                svg,
-                f"Cut small to show the rule: in a job, these splits are {format.split_size():,} bytes or more.",
-            )
+        note(
+            svg,
+            "A reader starts at the first sync (or header's end) in its split, and stops at the first after it.",
+        )
+    if finely:
+        note(
+            svg,
+            f"Cut small to show the rule: in a job, the split size is at least {format.split_size():,} bytes.",
+        )
     return svg
-
-
-def _pieces(subject: Subject) -> list[tuple[int, FileSplit, FileInputFormat]]:
-    found = subject.found()
-    splits = found.splits
-    if splits and all(isinstance(format, SequenceFileInputFormat) for _, format in splits):
-        format = splits[0][1]
-        size = split_size(format.block_size, format.min_split_size, format.max_split_size)
-        if size < format.split_size():
-            splits = [(split, format) for file in found.files for split in split_file(file, size)]
-    return [
-        (number, piece, format) for number, (split, format) in enumerate(splits) for piece in split.pieces
-    ]
 
 
 def _legend(svg: Svg) -> None:
@@ -91,6 +89,8 @@ def _legend(svg: Svg) -> None:
     for zone, (_, name) in _ZONES.items():
         _zone(svg, x, 40, 26, 16, zone)
         x += 56 + svg.text(x + 32, 48, name, size=14)
+    svg.chip(x, 37, 90, "key", "value")
+    svg.text(x + 96, 48, "a record", size=14)
 
 
 def _zone(svg: Svg, x: float, y: float, w: float, h: float, zone: str) -> None:
@@ -109,7 +109,7 @@ def _whole_file(svg: Svg, piece: FileSplit, format: FileInputFormat) -> None:
     y, size = svg.height + 4, piece.path.stat().st_size
     if isinstance(format, SequenceFileInputFormat):
         svg.text(LEFT, y + 14, piece.name, bold=True, room=X - 12)
-        draw_map(svg, X, y, ROOM, dissect(piece.path, 300))
+        draw_map(svg, X, y, ROOM, dissect(piece.path, 300), sync="good-tint")
     elif cell := _cell(piece.path):
         svg.text(LEFT, y + 8, piece.name, bold=True, room=X - 12)
         for at in range(size):
@@ -141,7 +141,7 @@ def _lane(svg: Svg, number: int, reading: Reading, format: FileInputFormat) -> N
     told = ", ".join(words[zone].format(len(span)) for zone, span in zones.items() if span)
     told += "" if reading.count else "; no records" if told else "no records"
     x = X + 12 + svg.text(X, y + 11, told + ":" * bool(reading.count), size=14)
-    chips = (Chip(pair, tags=[f"record{number}-{place.start}"]) for pair, place in reading.records)
+    chips = (Chip(pair) for pair, _ in reading.records)
     flow(svg, x, y, RIGHT, chips, reading.count, rows=2)
     if reading.problem:
         svg.paragraph(X, svg.height + 4, reading.problem[:400], "bad", size=14)

@@ -125,8 +125,8 @@ def _header(cutter: _Cutter, header: Header) -> Part:
         cutter.cut(1, "header", "version", str(MAGIC[-1])),
         cutter.text("key class"),
         cutter.text("value class"),
-        cutter.cut(1, "header", "compressed?", answers[header.compression != "none"]),
-        cutter.cut(1, "header", "in blocks?", answers[header.compression == "block"]),
+        cutter.cut(1, "header", "compressed", answers[header.compression != "none"]),
+        cutter.cut(1, "header", "in blocks", answers[header.compression == "block"]),
         *([cutter.text("codec class")] if header.codec else []),
     ]
     entries, count = cutter.number("metadata", "{} entries")

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from mrlab.io.codecs import CODECS, codec_named
-from mrlab.io.sequence_writer import BLOCK_SIZE, SYNC_INTERVAL
+from mrlab.io.sequence_writer import BLOCK_SIZE, SYNC_INTERVAL, new_header
 from mrlab.views.controls import Control, choice, slider, toggle
 from mrlab.views.phases.parts import LEFT, RIGHT, editable, hexed, note, picture, size_control
 from mrlab.views.phases.sequence_fields import NAME, Anatomy, Field, Part, dissect, written
@@ -19,6 +19,7 @@ EXAMPLE = [("ant", 6), ("bee", 6), ("猫", 4), ("emu", 2)]
 REPETITIVE = [(f"day {day}", "rain, rain, rain, rain, rain and more rain") for day in range(1, 7)]
 LAYOUTS = {"none": "Not compressed", "record": "Each value compressed", "block": "Blocks compressed"}
 HADOOPS_SIZES = {"sync_interval": SYNC_INTERVAL, "block_size": BLOCK_SIZE}
+MOST_PAIRS = 10_000
 MOST_PARTS = 2000
 PAGE = 12
 X = 104
@@ -43,7 +44,8 @@ def pairs_view(subject: Subject, compression: str, **options: Any) -> View:
     def draw(subject: Subject, page: int, **options: Any) -> Svg:
         return _annotated(NAME, _anatomy(subject, **options), page)
 
-    layout = choice("Compression", compression, list(LAYOUTS))
+    checked = new_header(subject.types, compression, None, None, None).compression
+    layout = choice("Compression", checked, list(LAYOUTS))
     page = slider("Page", 1, 1, max(2, min(2 * len(subject.inputs.records), MOST_PARTS) // PAGE + 1))
     return _writer_view(subject, draw, options, compression=layout, page=page)
 
@@ -73,16 +75,17 @@ def _anatomy(subject: Subject, most_parts: int = MOST_PARTS, **options: Any) -> 
     return dissect(file.folder / NAME, most_parts)
 
 
-def draw_map(svg: Svg, x: float, y: float, w: float, anatomy: Anatomy) -> None:
+def draw_map(svg: Svg, x: float, y: float, w: float, anatomy: Anatomy, sync: str = "mark") -> None:
     """The whole file to scale, with a box for each part."""
     scale = w / max(anatomy.size, 1)
     svg.rect(x, y, w, 28, "paper", "line", radius=0, dashed=True)
     for part in anatomy.parts[:300]:
         left, room = x + part.start * scale, (part.end - part.start) * scale
         with svg.group([f"part{part.start}"], tip=f"{part.title}: bytes {part.start} to {part.end - 1}"):
-            svg.rect(left, y, room, 28, _FILLS[part.kind], "line" if room > 3 else None, radius=0)
+            fill = sync if part.kind == "sync" else _FILLS[part.kind]
+            svg.rect(left, y, room, 28, fill, "line" if room > 3 else None, radius=0)
             if part.kind == "block":
-                svg.rect(left, y, 20 * scale, 28, "mark", "line" if room > 3 else None, radius=0)
+                svg.rect(left, y, 20 * scale, 28, sync, "line" if room > 3 else None, radius=0)
             texts = part.title.lower(), part.title.split()[-1], "S" * (part.kind == "sync")
             if text := next((text for text in texts if width(text, 13) + 2 < room), ""):
                 svg.text(left + room / 2, y + 14, text, size=13, anchor="middle")
@@ -101,17 +104,18 @@ def _annotated(name: str, anatomy: Anatomy, page: int = 1, marker: bool = True) 
         svg.text(LEFT, y + 12, part.title, bold=True, room=X - 12)
         svg.text(LEFT, y + 31, f"at {part.start:,}", "muted", size=13, room=X - 12)
         for field in part.fields[:40]:
-            digits = hexed(field.data, 30 if field.kind == "header" else 16)
+            digits = hexed(field.data, 34 if field.kind == "header" else 16)
             if field.kind == "marker" and not marker:
                 digits = " ".join(["??"] * 16)
             told = f"{field.name}: {field.meaning}"
-            w = 12 + max(width(digits, 14, mono=True), min(width(told, 13), 400))
+            size = 13 if len(digits) > 96 else 14
+            w = 12 + max(width(digits, size, mono=True), min(width(told, 13), 400))
             if x + w > RIGHT:
                 x, y = X, y + 46
             tip = f"{plural(field.length, 'byte')} at {field.start}. {told}"
             with svg.group([f"part{part.start}", f"field{field.start}"], _lights(field), tip):
                 svg.rect(x, y, w, 42, _FILLS[field.kind], "line")
-                svg.text(x + 6, y + 13, digits or "no bytes", size=14, mono=True)
+                svg.text(x + 6, y + 13, digits or "no bytes", size=size, mono=True)
                 svg.text(x + 6, y + 31, told, size=13, room=w - 11)
             x += w + 4
         if len(part.fields) > 40:
@@ -134,9 +138,9 @@ def _lights(field: Field) -> list[str]:
 def _layouts(subject: Subject, **options: Any) -> Svg:
     files = {name: _anatomy(subject, 11, compression=name, **options) for name in LAYOUTS}
     sizes = [anatomy.size for anatomy in files.values()]
-    svg = picture(
-        f"{plural(len(subject.inputs.records), 'record')} in three layouts: {sizes[0]:,}, {sizes[1]:,} and {sizes[2]:,} bytes"
-    )
+    count = len(subject.inputs.records)
+    records = "The first " * (count == MOST_PAIRS) + plural(count, "record")
+    svg = picture(f"{records} in three layouts: {sizes[0]:,}, {sizes[1]:,} and {sizes[2]:,} bytes")
     w = (RIGHT - LEFT - 48) / 3
     for column, (name, anatomy) in enumerate(files.items()):
         x = LEFT + column * (w + 24)
@@ -152,7 +156,7 @@ def _layouts(subject: Subject, **options: Any) -> Svg:
             svg.text(x, y + 10, f"and {plural(anatomy.size - end, 'byte')} more", "muted", size=14)
     note(
         svg,
-        "Numbers are bytes. A thick frame is compressed: never a key in the record layout, but all in a block.",
+        "Numbers are sizes in bytes. A thick frame marks what is compressed.",
     )
     return svg
 

@@ -5,7 +5,6 @@ from typing import Any
 
 from mrlab.io.ifile import EMPTY_SIZE
 from mrlab.trace.model import SegmentTrace, Trace
-from mrlab.views.controls import slider
 from mrlab.views.palette import solid, tint
 from mrlab.views.phases import parts
 from mrlab.views.phases.merge_tree import draw_merge
@@ -15,7 +14,7 @@ from mrlab.views.svg import Svg
 from mrlab.views.text import plural, width
 from mrlab.views.view import View
 
-EXAMPLE = "the cat saw the dog\nthe dog saw the bee\nand the bee saw us\n"
+EXAMPLE = "the dog saw the cat\nthe cat saw a dog go\nso go to the dog\n"
 MOST = 8
 """Rows, and columns."""
 X, TOTAL = 190, 90
@@ -25,9 +24,9 @@ def shuffle_view(subject: Subject, reducer: int) -> View:
     return parts.editable(
         subject,
         _draw,
-        reducers=parts.reducers_control(subject),
+        reducers=(reducers := parts.reducers_control(subject)),
         split_size=parts.split_control(subject, least=4),
-        reducer=slider("Merge of reducer", reducer, 0, max(subject.job.reducers - 1, 11)),
+        reducer=parts.one_of(reducers, "Merge of reducer", reducer),
     )
 
 
@@ -36,10 +35,10 @@ def _draw(subject: Subject, reducer: int, **settings: Any) -> Svg:
     if not subject.job.reducers:
         return picture(parts.NO_REDUCERS.format("shuffle"))
     run = subject.run()
-    trace, reducer = run.trace, max(0, min(reducer, subject.job.reducers - 1))
+    trace, size = run.trace, plural(run.counters["REDUCE_SHUFFLE_BYTES"], "byte")
     svg = picture(
         f"{plural(len(trace.maps), 'map')} × {plural(len(trace.reduces), 'reducer')} = "
-        f"{plural(run.counters['SHUFFLED_MAPS'], 'transfer')}, of {plural(run.counters['REDUCE_SHUFFLE_BYTES'], 'byte')} in all"
+        f"{plural(run.counters['SHUFFLED_MAPS'], 'transfer')}, of {size} in all"
     )
     _matrix(svg, trace, reducer)
     if not subject.job.map_output_codec and any(not s.count for task in trace.maps for s in task.segments):

@@ -31,8 +31,8 @@ def sort_view(subject: Subject, task: int) -> View:
         "sort_buffer": buffer_control(subject),
         "spill_percent": ladder("Spill at", job.spill_percent, {f"{100 * s:g}%": s for s in shares}),
         "merge_factor": slider("Merge factor", job.merge_factor, 2, 10),
-        "reducers": parts.reducers_control(subject),
-        "partition": slider("Merge of partition", 0, 0, max(job.reducers - 1, 3)),
+        "reducers": (reducers := parts.reducers_control(subject)),
+        "partition": parts.one_of(reducers, "Merge of partition", 0),
     }
     if (tasks := len(subject.found().splits)) > 1 or task:
         controls["task"] = slider("Map task", task, 0, tasks - 1)
@@ -48,15 +48,17 @@ def _draw(subject: Subject, partition: int, task: int = 0, **settings: Any) -> S
     if not 0 <= task < len(trace.maps):
         return picture(f"There is no map {task}: this job has {plural(len(trace.maps), 'map task')}.")
     mapper, records = trace.maps[task], Records(trace)
-    emitted = plural(mapper.counters["MAP_OUTPUT_RECORDS"], "record")
-    svg = picture(
-        f"Map {task} puts {emitted} through a {job.sort_buffer:,}-byte buffer: {plural(len(mapper.spills), 'spill')}"
+    emitted, spills = (
+        plural(mapper.counters["MAP_OUTPUT_RECORDS"], "record"),
+        plural(len(mapper.spills), "spill"),
     )
+    svg = picture(f"Map {task} puts {emitted} through a {job.sort_buffer:,}-byte buffer: {spills}")
     if not mapper.spills:
         return svg
     note(
         svg,
-        f"A record takes its key, its value and {BOOKKEEPING} bytes. One that would bring the buffer to its limit starts a spill.",
+        f"A record takes {BOOKKEEPING} bytes, its key and its value. A spill starts when the next "
+        f"record's {BOOKKEEPING} bytes would reach the limit.",
     )
     limit = int(job.sort_buffer * job.spill_percent)
     scale = (RIGHT - X) / max(job.sort_buffer, *(spill.used for spill in mapper.spills[:MOST_SPILLS]))
@@ -70,7 +72,7 @@ def _draw(subject: Subject, partition: int, task: int = 0, **settings: Any) -> S
         _spill(svg, y, number, spill, records, scale)
         svg.line(X + limit * scale, y - 4, X + limit * scale, y + 30, "ink", thick=1.5, dashed=True)
     parts.left_out(svg, len(mapper.spills) - MOST_SPILLS, "spill")
-    _merge(svg, mapper, min(partition, job.reducers - 1), job.merge_factor, records)
+    _merge(svg, mapper, partition, job.merge_factor, records)
     if not trace.complete:
         note(svg, parts.NOT_FOLLOWED)
     return svg

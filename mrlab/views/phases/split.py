@@ -30,12 +30,11 @@ from mrlab.views.svg import Svg
 from mrlab.views.text import plural, width
 from mrlab.views.view import View
 
-EXAMPLE = "Hadoop cuts a file\nby counting bytes,\nand never looks at them.\n"
+EXAMPLE = "Hadoop cuts a file\nby counting bytes,\nand never looks at them\n"
 SMALL_FILES = {
     "a.txt": "ant\nbee\n",
     "b.txt": "cat\ndog\neel\nfox\ngnu\nhen\n",
-    "c.txt": "owl\n",
-    "d.txt": "yak\nemu\n",
+    "c.txt": "owl\nyak\n",
 }
 MOST_FILES = 8
 MOST_BOXES = 120
@@ -134,7 +133,7 @@ def _ruler(svg: Svg, file: InputFile, pieces: Numbered, format: FileInputFormat,
     y += 30
     svg.text(X - 8, y + 14, "splits", "muted", size=14, anchor="end")
     limit = format.split_size() if _by_formula(format) and format.is_splitable(file.path) else file.size
-    free = 0.0
+    free, ticks = 0.0, len(pieces) > 1
     for number, piece in pieces[:MOST_BOXES]:
         x, w = X + piece.start * scale, max(piece.length * scale, 3)
         with svg.group([f"split{number}"], tip=f"split {number}: {piece!r}"):
@@ -152,13 +151,14 @@ def _ruler(svg: Svg, file: InputFile, pieces: Numbered, format: FileInputFormat,
             )
         if w > 6 and piece.start:
             svg.line(x, y - 31, x, y, "accent", thick=1.5)
-        if x >= free and x + 2 * width(f"{file.size:,}", 13) < X + file.size * scale:
+        if ticks and x >= free and x + 2 * width(f"{file.size:,}", 13) < X + file.size * scale:
             free = x + 10 + svg.text(x, y + 39, f"{piece.start:,}", "muted", size=13)
     if rest := pieces[MOST_BOXES:]:
         x, w = X + rest[0][1].start * scale, (file.size - rest[0][1].start) * scale
         svg.rect(x, y, w, 28, "paper", "accent", dashed=True)
         _fitted(svg, x, y + 14, w, f"{len(rest):,} more splits", f"+{len(rest):,}")
-    svg.text(X + max(file.size * scale, 8), y + 39, f"{file.size:,}", "muted", size=13, anchor="end")
+    if ticks:
+        svg.text(X + file.size * scale, y + 39, f"{file.size:,}", "muted", size=13, anchor="end")
 
 
 def _boxes(

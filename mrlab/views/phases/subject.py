@@ -3,11 +3,14 @@
 import os
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import chain, islice
+from math import ceil
 from typing import Any
 
 from mrlab.errors import MRLabError, brief
 from mrlab.io.batch import Pair, pairs_in
+from mrlab.io.types import writable_of
 from mrlab.job import Job
 from mrlab.run import Run
 from mrlab.runtime import scratch
@@ -69,21 +72,25 @@ class Subject:
         given = {name: value for name, value in settings.items() if value is not None}
         return self.changed(**(given if self.own_job else {**example, **given}))
 
-    @property
+    @cached_property
     def text(self) -> str | None:
         """The input as it stands in the edit box; None if it cannot be edited."""
         if isinstance(self.inputs, InlineRecords):
             return editing.pairs_as_text(self.inputs.records)
-        if isinstance(self.inputs, InlineText):
-            if sum(map(len, self.inputs.files.values())) <= editing.MOST_EDITED:
-                return editing.files_as_text(self.inputs.files)
+        if isinstance(self.inputs, InlineText) and self._literal_size() <= editing.MOST_EDITED:
+            return editing.files_as_text(self.inputs.files)
         return None
+
+    def _literal_size(self) -> int:
+        return sum(map(len, self.inputs.files.values()))
 
     def edited(self, text: str | None) -> "Subject":
         if text is None or text == self.text:
             return self
         if isinstance(self.inputs, InlineRecords):
-            return replace(self, inputs=InlineRecords(editing.pairs_from_text(text)), given=None)
+            declared = any(tuple(map(writable_of, pair)) != self.types for pair in self.inputs.records[:1])
+            inputs = InlineRecords(editing.pairs_from_text(text), self.types if declared else None)
+            return replace(self, inputs=inputs, given=None)
         return replace(self, inputs=InlineText(editing.files_from_text(text)), given=None)
 
     @property
@@ -100,7 +107,7 @@ class Subject:
     def share(self, parts: float) -> int | None:
         """A size that cuts a lesson's input into about so many parts. A real input keeps Hadoop's sizes."""
         size = self.size()
-        return max(1, round(size / parts)) if size <= editing.MOST_EDITED else None
+        return max(1, ceil(size / parts)) if size <= editing.MOST_EDITED else None
 
     def run(self) -> Run:
         if self.given:
