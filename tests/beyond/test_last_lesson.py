@@ -1,0 +1,87 @@
+"""What nbval does not run of the last lesson: its Spark cells, its command line and its Java."""
+
+import importlib.util
+import re
+import shlex
+import shutil
+import subprocess
+from collections import Counter
+
+import nbformat
+import pytest
+from commands import make_tree, mrlab
+from hadoop.launcher import can_run_hadoop, java_command
+from nbclient import NotebookClient
+from needs import need
+
+from mrlab.course import data
+from mrlab.course.lessons import lessons_folder
+
+
+@pytest.fixture
+def lesson():
+    return nbformat.read(lessons_folder() / "16-beyond.ipynb", 4)
+
+
+def skipped(cell):
+    return "nbval-skip" in cell.metadata.get("tags", [])
+
+
+def printed(cell):
+    return "".join(output.text for output in cell.outputs if output.get("name") == "stdout")
+
+
+def block(lesson, language):
+    return re.search(f"(?s)```{language}\n(.*?)```", "\n".join(cell.source for cell in lesson.cells))[1]
+
+
+def with_library(folder):
+    return make_tree(folder, {f"library/{name}": text for name, text in data.sample("library").files.items()})
+
+
+def as_the_lesson_prints(output):
+    return "---\n".join(part.read_text("utf-8") for part in sorted(output.glob("part-*"))) + "\n"
+
+
+def shown_index(lesson):
+    return printed(next(cell for cell in lesson.cells if "here = index.run" in cell.source))
+
+
+def spark_cells_print(lesson, folder, prelude=""):
+    opening = [cell for cell in lesson.cells if cell.cell_type == "code"][:2]
+    spark = [nbformat.v4.new_code_cell(prelude + cell.source) for cell in lesson.cells if skipped(cell)]
+    notebook = nbformat.v4.new_notebook(cells=opening + spark)
+    NotebookClient(notebook, timeout=300, resources={"metadata": {"path": folder}}).execute()
+    return "".join(map(printed, notebook.cells[2:]))
+
+
+def test_only_the_spark_cells_are_skipped_by_nbval():
+    cells = (cell for path in lessons_folder().glob("*.ipynb") for cell in nbformat.read(path, 4).cells)
+    assert Counter("spark" in cell.source for cell in cells if skipped(cell)) == {True: 2}
+
+
+def test_the_spark_cells_print_what_is_saved(lesson, tmp_path):
+    need(importlib.util.find_spec("pyspark") and shutil.which("java"), "needs pyspark and Java")
+    saved = "".join(printed(cell) for cell in lesson.cells if skipped(cell))
+    assert spark_cells_print(lesson, tmp_path) == saved
+    assert saved == "Same parts: True\nSame counters: True\nSame records: True\n"
+
+
+def test_without_spark_those_cells_say_so(lesson, tmp_path):
+    assert "not installed" in spark_cells_print(
+        lesson, tmp_path, "import sys; sys.modules['pyspark'] = None\n"
+    )
+
+
+def test_the_command_line_gives_the_same_index(lesson, tmp_path):
+    scripts = [cell.source.split("\n", 1) for cell in lesson.cells if cell.source.startswith("%%writefile")]
+    make_tree(with_library(tmp_path), {magic.split()[1]: code for magic, code in scripts})
+    mrlab(*shlex.split(block(lesson, "sh"))[1:], cwd=tmp_path)
+    assert as_the_lesson_prints(tmp_path / "index") == shown_index(lesson)
+
+
+def test_the_java_gives_the_same_index_on_real_hadoop(lesson, tmp_path):
+    need(can_run_hadoop(), "needs pyspark's jars and a JDK")
+    make_tree(with_library(tmp_path), {"Index.java": block(lesson, "java")})
+    subprocess.run(java_command(tmp_path / "Index.java", "library", "index"), cwd=tmp_path, check=True)
+    assert as_the_lesson_prints(tmp_path / "index") == shown_index(lesson)
