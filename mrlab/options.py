@@ -2,7 +2,6 @@
 
 import copy
 import inspect
-from collections.abc import Mapping
 from typing import Any, Self, dataclass_transform
 
 from mrlab.errors import MRLabError, brief, did_you_mean
@@ -14,7 +13,7 @@ _SMALLEST = {
 }  # fmt: skip
 _KINDS: dict[str, type] = {
     "delimiter": str, "separator": str, "encoding": str, "extension": str, "recursive": bool,
-    "ignore_folders": bool, "metadata": Mapping,
+    "ignore_folders": bool,
 }  # fmt: skip
 
 

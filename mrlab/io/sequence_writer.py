@@ -30,14 +30,17 @@ def new_header(
         raise MRLabError(f"compression is 'none', 'record' or 'block', not {brief(compression)}.")
     if sync is not None and (not isinstance(sync, bytes) or len(sync) != 16):
         raise MRLabError(f"A sync marker is exactly 16 bytes, not {brief(sync)}.")
-    if not all(isinstance(text, str) for entry in (metadata or {}).items() for text in entry):
+    metadata = metadata or {}
+    if not isinstance(metadata, Mapping) or not all(
+        isinstance(t, str) for t in [*metadata, *metadata.values()]
+    ):
         raise MRLabError(f"Metadata maps str to str, unlike {brief(metadata)}.")
     return Header(
         types[0].java_class,
         types[1].java_class,
         compression,
         None if compression == "none" else codec_named(codec or "deflate"),
-        {**(metadata or {}), **fields_metadata(types)},
+        {**metadata, **fields_metadata(types)},
         # Random, because a value may itself be a SequenceFile, and must not hold this file's marker.
         sync or os.urandom(16),
     )

@@ -10,7 +10,7 @@ from itertools import chain, compress, count
 from pathlib import Path
 from typing import Any
 
-from mrlab.errors import TaskError, as_task_error, brief
+from mrlab.errors import TaskError, as_task_error
 from mrlab.io.batch import Batch, Pair
 from mrlab.io.segments import Segment
 from mrlab.io.writables import Types
@@ -196,7 +196,7 @@ def _no_exit() -> Iterator[None]:
         if frame.f_globals.get("__name__", "").startswith("mrlab.cli"):  # The command was told to stop.
             raise
         failure = as_task_error(error)
-        failure.args = (f"Your code called exit({brief(error.code)}). To skip a record, `return` instead.",)
+        failure.args = ("SystemExit: your code called exit(). To skip a record, `return` instead.",)
         raise failure from error
 
 

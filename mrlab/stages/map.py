@@ -14,7 +14,7 @@ class Mapper(TaskCode):
     To take all of a task's records in one loop, define `run(self, records)` instead of `map`.
     """
 
-    def map(self, key: Any, value: Any) -> Iterable[Pair] | None:
+    def map(self, key: Any, value: Any) -> Any:
         """As in Hadoop, the default passes each record on."""
         yield key, value
 

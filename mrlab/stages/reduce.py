@@ -15,7 +15,7 @@ class Reducer(TaskCode):
     To take all of a task's (key, values) groups in one loop, define `run(self, groups)` instead of `reduce`.
     """
 
-    def reduce(self, key: Any, values: Values) -> Iterable[Pair] | None:
+    def reduce(self, key: Any, values: Values) -> Any:
         """As in Hadoop, the default passes each record on."""
         if type(values) is Values:
             for value in values:
