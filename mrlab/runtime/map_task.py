@@ -31,7 +31,10 @@ class MapTask(Task):
     def work(self) -> None:
         job, context = self.job, self.context
         context.input_format = self.input_format
-        emitter = self.emitter("mapper", self.plan.map_output_types)
+        types = self.plan.map_output_types or (
+            None if job.mapper else self.input_format.stored_types(self.split)
+        )
+        emitter = self.emitter("mapper", types)
         records = self.counted(read_split(self.input_format, self.split, context), "MAP_INPUT_RECORDS")
         pairs = map_records(job.mapper, self.watch.inputs(records, emitter), context, emitter)
         pairs = reporting(self.started(pairs, emitter), self.plan, self.id, self._share_read)

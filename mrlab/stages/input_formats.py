@@ -10,8 +10,10 @@ from mrlab.io.batch import Pair
 from mrlab.io.codecs import codec_of
 from mrlab.io.limits import LARGEST_RECORD, TOO_LARGE
 from mrlab.io.lines import can_start_anywhere, read_lines
+from mrlab.io.sequence_reader import read_header
 from mrlab.io.sequence_writer import SYNC_INTERVAL
 from mrlab.io.types import declared_types
+from mrlab.io.writables import BytesWritable, Types
 from mrlab.options import Options
 from mrlab.stages import read
 from mrlab.stages.listing import InputFile, Listing, list_files
@@ -46,6 +48,10 @@ class FileInputFormat(Options):
     def create_record_reader(self, split: FileSplit, context: Any) -> Iterable[Pair]:
         """Any iterable of (key, value) pairs; a generator will do."""
         raise MRLabError(f"{type(self).__name__} needs a method create_record_reader(self, split, context).")
+
+    def stored_types(self, split: Split) -> Types | None:
+        """The types that the file itself names, which a job with no mapper keeps."""
+        return None
 
 
 class TextInputFormat(FileInputFormat):
@@ -131,6 +137,12 @@ class SequenceFileInputFormat(FileInputFormat):
 
     def create_record_reader(self, split: FileSplit, context: Any) -> Iterable[Pair]:
         return read.SequenceFileRecordReader(split, context, types=declared_types(self.types))
+
+    def stored_types(self, split: Split) -> Types | None:
+        if type(self).create_record_reader is not SequenceFileInputFormat.create_record_reader:
+            return None
+        key, value = declared_types(self.types) or read_header(split.pieces[0].path).types()
+        return key or BytesWritable, value or BytesWritable
 
 
 class WholeFileInputFormat(FileInputFormat):
