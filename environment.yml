@@ -5,6 +5,7 @@ channels:
 dependencies:
   - python>=3.11
   - anywidget>=0.9
+  - backports.zstd>=1.0
   - beautifulsoup4>=4.12
   - cloudpickle>=3.0
   - cramjam>=2.9

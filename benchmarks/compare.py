@@ -144,10 +144,11 @@ def command(runner: str, work: Work, source: Path, output: Path) -> list[Any]:
     }[runner]
 
 
-def measure(arguments: list[Any], folder: Path) -> tuple[float, int]:
-    """Seconds, and the most memory that the process and its children held together."""
+def measure(arguments: list[Any], folder: Path, total: Any = sum) -> tuple[float, int]:
+    """Seconds, and the peak of the `total` memory of the process and its children."""
     path = os.path.dirname(sys.executable) + os.pathsep + os.environ["PATH"]
     environment = os.environ | {"PATH": path, "PYTHONUTF8": "1", "SPARK_LOCAL_IP": "127.0.0.1"}
+    environment |= {"PYTHONUNBUFFERED": "", "PYTHONDONTWRITEBYTECODE": ""}  # Python as it is installed.
     peak, stop = 0, threading.Event()
 
     def follow() -> None:
@@ -155,7 +156,7 @@ def measure(arguments: list[Any], folder: Path) -> tuple[float, int]:
         while not stop.wait(0.1):
             with suppress(psutil.Error):
                 peak = max(
-                    peak, sum(one.memory_info().rss for one in [process, *process.children(recursive=True)])
+                    peak, total(one.memory_info().rss for one in [process, *process.children(recursive=True)])
                 )
 
     start = time.perf_counter()

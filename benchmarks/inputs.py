@@ -8,33 +8,8 @@ from string import ascii_lowercase
 from mrlab import IntWritable, Text, write_sequence_file
 
 LETTER_WEIGHTS = [
-    82,
-    15,
-    28,
-    43,
-    127,
-    22,
-    20,
-    61,
-    70,
-    2,
-    8,
-    40,
-    24,
-    67,
-    75,
-    19,
-    1,
-    60,
-    63,
-    91,
-    28,
-    10,
-    24,
-    2,
-    20,
-    1,
-]
+    82, 15, 28, 43, 127, 22, 20, 61, 70, 2, 8, 40, 24, 67, 75, 19, 1, 60, 63, 91, 28, 10, 24, 2, 20, 1,
+]  # fmt: skip
 
 
 def prose(rng: random.Random, size: float, chinese: bool = False) -> list[str]:

@@ -23,6 +23,14 @@ def line_as_key(offset, line):
     yield line, None
 
 
+def one_key(offset, line):
+    yield "all", line
+
+
+def total_length(key, lines):
+    yield key, sum(map(len, lines))
+
+
 def amounts(customer, amount):
     yield customer[:6], int(amount) % 100
 
@@ -85,6 +93,7 @@ JOBS = {
     "lengths": counting.replace(mapper=lengths),
     "with-length": Job(mapper=with_length, output_types=(Text, IntWritable)),
     "sort": Job(mapper=line_as_key),
+    "hot-key": Job(mapper=one_key, reducer=total_length),
     "dearest": Job(
         mapper=purchases,
         reducer=dearest,
