@@ -79,8 +79,8 @@ def _draw(subject: Subject, **settings: Any) -> Svg:
         f"{name} = {run.counters[name]:,}" for name in ("COMBINE_INPUT_RECORDS", "COMBINE_OUTPUT_RECORDS")
     )
     note(svg, f"In all: {', '.join(totals)}.")
-    if not run.trace.complete:
-        note(svg, parts.NOT_FOLLOWED)
+    if run.trace.maps and not run.trace.complete:
+        parts.not_followed(svg, run.trace.maps[0])
     return svg
 
 

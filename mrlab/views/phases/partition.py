@@ -15,7 +15,7 @@ from mrlab.views.phases import parts
 from mrlab.views.phases.parts import LEFT, RIGHT, ROW, Chip, note, picture
 from mrlab.views.phases.subject import Subject
 from mrlab.views.svg import Svg
-from mrlab.views.text import label, plural, width
+from mrlab.views.text import clip, label, plural, width
 from mrlab.views.view import View
 
 EXAMPLE = "the cat and the dog\nand the bee saw the\nelephant 猫 the\n"
@@ -77,7 +77,10 @@ def _draw(subject: Subject, reducers: int, by: str) -> Svg:
     if reducers == 1:
         note(svg, "With one reducer, Hadoop does not even ask the partitioner.")
     if first.sampled:
-        note(svg, "A large run: the keys are a sample from its start; the bars count all records shuffled.")
+        note(
+            svg,
+            "A large run: the keys are a sample from its start. The bars count all records, after any combiner.",
+        )
     return svg
 
 
@@ -162,7 +165,7 @@ def _reason(buckets: Buckets, key: Any, partition: int, reducers: int) -> str:
         return "not asked"
     if not isinstance(buckets.partitioner, TotalOrderPartitioner):
         return f"{buckets.name}({label(key)[:12]}, …, {reducers})"
-    cuts = [label(cut) for cut in buckets.partitioner.cuts]
+    cuts = [clip(label(cut), 104, 14, mono=True) for cut in buckets.partitioner.cuts]
     low, high = cuts[max(partition - 1, 0) : partition], cuts[partition : partition + 1]
     return "".join([*(f"{cut} ≤ " for cut in low), "key", *(f" < {cut}" for cut in high)])
 

@@ -1,12 +1,14 @@
 """What the phase pictures share: headings, rows of records, tables and controls."""
 
+import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
+import ipywidgets
 import traitlets
 
-from mrlab.trace.model import Ids, Trace
+from mrlab.trace.model import Ids, TaskTrace, Trace
 from mrlab.views.controls import Control, ladder, slider, textbox
 from mrlab.views.phases.frames import combined_segments
 from mrlab.views.phases.subject import Subject
@@ -17,7 +19,6 @@ from mrlab.views.view import View
 LEFT, RIGHT = 8, WIDTH - 8
 ROW = CHIP + 4
 NO_REDUCERS = "With 0 reducers there is no {}: each map task writes its own part file."
-NOT_FOLLOWED = "This run was too large to follow record by record, so only its totals are drawn."
 QUICK_BYTES = 8192
 """On a larger input, a slider redraws only when it is let go."""
 
@@ -44,6 +45,13 @@ def section(svg: Svg, title: str, remark: str = "") -> float:
 def left_out(svg: Svg, number: int, noun: str) -> None:
     if number > 0:
         note(svg, f"Not drawn: {number:,} more {noun}{'s' * (number > 1)}.")
+
+
+def not_followed(svg: Svg, task: TaskTrace) -> None:
+    """What a run has in place of its records, if it was too large to trace."""
+    note(svg, "This run was too large to follow record by record, so its totals are drawn, and a sample.")
+    if sample := [f"({one.key}, {one.value})" for one in task.samples if one.stage == "mapper"]:
+        note(svg, f"The first records from {task_name(task.id)}: {', '.join(sample)}", "ink")
 
 
 def task_name(id: str) -> str:
@@ -127,13 +135,20 @@ class Records:
         return flow(svg, x, y, right, map(self.chip, ids), len(ids), rows)
 
 
-def size_control(name: str, value: int | None, most: int, unset: str = "", least: int = 1) -> Control:
-    """A slider of sizes in bytes: every one for a small input, and steps for a large. 0 stands for `unset`."""
+def size_control(
+    name: str, value: int | None, most: int, least: int = 1, unset: int | None = None
+) -> Control:
+    """A slider of sizes in bytes: every one for a small input, and steps for a large.
+
+    With `unset`, there is a stop for "none", whose value is 0, at that index.
+    """
     least = max(least, most // 2000)
     steps = [step * 2**power for power in range(3, 48) for step in (2, 3)]
     sizes = {size for size in (range(1, 257) if most <= 256 else steps) if least <= size <= max(most, 8)}
-    options = {_size(size): size for size in sorted(sizes | {value} if value else sizes)}
-    return ladder(name, value or 0, options | ({unset: 0} if unset else {}))
+    options = [(_size(size), size) for size in sorted(sizes | {value} if value else sizes)]
+    if unset is not None:
+        options.insert(unset, ("none", 0))
+    return ladder(name, value or 0, dict(options))
 
 
 def _size(size: int) -> str:
@@ -148,7 +163,7 @@ def _size(size: int) -> str:
 
 def split_control(subject: Subject, least: int = 1) -> Control:
     size = subject.job.input_format.max_split_size
-    return size_control("Max split size", size, subject.size(), "none", least)
+    return size_control("Max split size", size, subject.size(), least, unset=sys.maxsize)
 
 
 def reducers_control(subject: Subject) -> Control:
@@ -162,11 +177,22 @@ def one_of(count: Control, name: str, value: int) -> Control:
     return control
 
 
+class _EditableView(View):
+    def widget(self) -> Any:
+        """With the edit box beside the other controls, so that the picture starts high on the screen."""
+        whole = super().widget()
+        *others, box = (bar := whole.children[0]).children
+        box.layout.width = "350px"
+        bar.children = [ipywidgets.Box(others, layout={"flex": "0 1 600px"}).add_class("mr-controls"), box]
+        return whole
+
+
 def editable(subject: Subject, draw: Callable[..., Svg], **controls: Control) -> View:
     """A view that calls `draw(subject, **values)`, with a box to edit the input if it is literal."""
     if (literal := subject.text) is not None:
-        controls["text"] = textbox("Input", literal, rows=min(4, max(2, literal.count("\n") + 1)))
+        controls["text"] = textbox("Input", literal, rows=min(3, max(2, literal.count("\n") + 1)))
     if subject.size() > QUICK_BYTES:
         for control in controls.values():
             control.continuous_update = False
-    return View(lambda text=None, **values: draw(subject.edited(text), **values), **controls)
+    kind = View if literal is None else _EditableView
+    return kind(lambda text=None, **values: draw(subject.edited(text), **values), **controls)

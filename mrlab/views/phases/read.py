@@ -15,7 +15,7 @@ from mrlab.views.phases.sequence_fields import dissect, written
 from mrlab.views.phases.sequence_file import draw_map
 from mrlab.views.phases.subject import Subject
 from mrlab.views.svg import Svg
-from mrlab.views.text import plural
+from mrlab.views.text import plural, wrap
 from mrlab.views.view import View
 
 EXAMPLE = "ant\nbee\r\n猫 cat\ndog\nemu\n"
@@ -122,7 +122,8 @@ def _whole_file(svg: Svg, piece: FileSplit, format: FileInputFormat) -> None:
 def _lane(svg: Svg, number: int, reading: Reading, format: FileInputFormat) -> None:
     piece, zones, y = reading.piece, reading.zones, svg.height + 8
     svg.text(LEFT, y + 10, f"split {number}", bold=True, room=X - 12)
-    svg.text(LEFT, y + 30, f"{piece.start}+{piece.length}", "muted", size=14, room=X - 12)
+    for row, line in enumerate(wrap(f"{piece.start} +{piece.length}", X - 12, 14)):
+        svg.text(LEFT, y + 30 + 17 * row, line.replace(" ", ""), "muted", size=14)
     if isinstance(format, SequenceFileInputFormat):
         scale = ROOM / max(piece.path.stat().st_size, 1)
         _stretch(

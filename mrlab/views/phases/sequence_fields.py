@@ -129,7 +129,7 @@ def _header(cutter: _Cutter, header: Header) -> Part:
         cutter.cut(1, "header", "in blocks", answers[header.compression == "block"]),
         *([cutter.text("codec class")] if header.codec else []),
     ]
-    entries, count = cutter.number("metadata", "{} entries")
+    entries, count = cutter.number("metadata entries", "{}")
     fields += [count, *(cutter.text(f"metadata {side}") for _ in range(entries) for side in ("key", "value"))]
     fields.append(cutter.cut(16, "marker", "sync marker", "chosen for this file; every sync repeats it"))
     return Part("header", "Header", fields)

@@ -110,7 +110,7 @@ def _annotated(name: str, anatomy: Anatomy, page: int = 1, marker: bool = True) 
             told = f"{field.name}: {field.meaning}"
             size = 13 if len(digits) > 96 else 14
             w = 12 + max(width(digits, size, mono=True), min(width(told, 13), 400))
-            if x + w > RIGHT:
+            if x + w > RIGHT or (field.name == "size" and x > X + 300):
                 x, y = X, y + 46
             tip = f"{plural(field.length, 'byte')} at {field.start}. {told}"
             with svg.group([f"part{part.start}", f"field{field.start}"], _lights(field), tip):

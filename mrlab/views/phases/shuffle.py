@@ -14,7 +14,7 @@ from mrlab.views.svg import Svg
 from mrlab.views.text import plural, width
 from mrlab.views.view import View
 
-EXAMPLE = "the dog saw the cat\nthe cat saw a dog go\nso go to the dog\n"
+EXAMPLE = "the dog saw the cats\nthe cat saw a dog go\nso go to the dog\n"
 MOST = 8
 """Rows, and columns."""
 X, TOTAL = 190, 90
@@ -54,8 +54,8 @@ def _draw(subject: Subject, reducer: int, **settings: Any) -> Svg:
     leaves = {parts.task_name(mapper.id): segment for mapper, segment in zip(trace.maps, task.segments)}
     assert task.merged
     draw_merge(svg, y, leaves, task.passes, task.merged, Records(trace), chips=4)
-    if not trace.complete:
-        note(svg, parts.NOT_FOLLOWED)
+    if trace.maps and not trace.complete:
+        parts.not_followed(svg, trace.maps[0])
     return svg
 
 

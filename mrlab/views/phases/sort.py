@@ -57,8 +57,8 @@ def _draw(subject: Subject, partition: int, task: int = 0, **settings: Any) -> S
         return svg
     note(
         svg,
-        f"A record takes {BOOKKEEPING} bytes, its key and its value. A spill starts when the next "
-        f"record's {BOOKKEEPING} bytes would reach the limit.",
+        f"A record takes {BOOKKEEPING} bytes, plus key and value. The buffer spills when the next "
+        f"record's {BOOKKEEPING} bytes would reach the limit, or the record would not fit.",
     )
     limit = int(job.sort_buffer * job.spill_percent)
     scale = (RIGHT - X) / max(job.sort_buffer, *(spill.used for spill in mapper.spills[:MOST_SPILLS]))
@@ -69,12 +69,12 @@ def _draw(subject: Subject, partition: int, task: int = 0, **settings: Any) -> S
     for number, spill in enumerate(mapper.spills[:MOST_SPILLS]):
         y = svg.height
         svg.rect(X, y, job.sort_buffer * scale, 28, "panel", "line")
+        svg.line(X + limit * scale, y - 5, X + limit * scale, y + 31, "ink", thick=2.5)
         _spill(svg, y, number, spill, records, scale)
-        svg.line(X + limit * scale, y - 4, X + limit * scale, y + 30, "ink", thick=1.5, dashed=True)
     parts.left_out(svg, len(mapper.spills) - MOST_SPILLS, "spill")
     _merge(svg, mapper, partition, job.merge_factor, records)
     if not trace.complete:
-        note(svg, parts.NOT_FOLLOWED)
+        parts.not_followed(svg, mapper)
     return svg
 
 

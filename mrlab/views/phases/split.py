@@ -50,7 +50,7 @@ def splits_view(subject: Subject) -> View:
         controls = {"lines_per_split": slider("Lines per split", format.lines_per_split, 1, 10)}
     elif not isinstance(format, CombineFileInputFormat):
         controls["block_size"] = size_control("Block size", format.block_size, size)
-        controls["min_split_size"] = size_control("Min split size", format.min_split_size, size, "none")
+        controls["min_split_size"] = size_control("Min split size", format.min_split_size, size, unset=0)
     return editable(subject, _draw, **controls)
 
 
@@ -118,18 +118,22 @@ def _rule(svg: Svg, format: FileInputFormat) -> None:
 def _ruler(svg: Svg, file: InputFile, pieces: Numbered, format: FileInputFormat, scale: float) -> None:
     y = svg.height + 6
     svg.text(LEFT, y + 12, file.name, bold=True, room=X - 70)
-    svg.text(LEFT, y + 32, plural(file.size, "byte"), "muted", size=14, room=X - 66)
+    svg.text(LEFT, y + 32, plural(file.size, "byte"), "muted", size=14, room=X - 74)
     if isinstance(format, NLineInputFormat) and 0 < file.size * scale <= RIGHT < 400 * scale:
         stretches = read_lines(file.path, encoding=format.encoding) if not codec_of(file.path) else ()
         starts = list(islice(chain.from_iterable(bounds[:-1] for bounds, _ in stretches), 400))
         y = _boxes(svg, y, "line", starts, file.size, scale, first=1)
     elif _by_formula(format):
         y = _boxes(svg, y, "block", range(0, file.size, format.block_size), file.size, scale)
-    svg.text(X - 8, y + 13, "bytes", "muted", size=14, anchor="end")
+    svg.text(X - 8, y + 13, "line ends" if 0.3 <= scale < 7 else "bytes", "muted", size=14, anchor="end")
     svg.rect(X, y, max(file.size * scale, 2), 26, "panel", "line", radius=0)
-    if scale >= 7 and not codec_of(file.path):
+    if scale >= 0.3 and not codec_of(file.path):
         for character in characters(file.path, 0, file.size, getattr(format, "encoding", "utf-8")):
-            draw_glyph(svg, X + character.start * scale, y + 13, len(character.data) * scale, character)
+            x, w = X + character.start * scale, len(character.data) * scale
+            if scale >= 7:
+                draw_glyph(svg, x, y + 13, w, character)
+            elif character.glyph == "\\n":
+                svg.rect(x, y + 8, max(w, 1), 10, "muted", radius=0)
     y += 30
     svg.text(X - 8, y + 14, "splits", "muted", size=14, anchor="end")
     limit = format.split_size() if _by_formula(format) and format.is_splitable(file.path) else file.size
@@ -187,7 +191,7 @@ def _slop(svg: Svg, files: list[Numbered], size: int) -> None:
     if last := next((last for last in lasts if last.length > size), None):
         note(
             svg,
-            f"Slop, in yellow: {last.length:,} bytes of {last.name} were left. {last.length:,} / {size:,} = "
+            f"Slop, highlighted: {last.length:,} bytes of {last.name} were left. {last.length:,} / {size:,} = "
             f"{last.length / size:.3g} is not above {SLOP}, so the last split takes them all.",
             "ink",
         )
@@ -205,6 +209,10 @@ def _packing(svg: Svg, splits: list[Split], most: int | None) -> None:
     shown = splits[:MOST_FILES]
     longest = max([1, *(split.length for split in shown)])
     scale = min(30, (RIGHT - X - 8) / longest)
+    if most and most <= longest:
+        bottom = y + 34 * len(shown)
+        svg.line(X + most * scale, y - 4, X + most * scale, bottom + 2, "ink", thick=2)
+        svg.text(X + most * scale, bottom + 12, f"full at {most:,}", size=14, anchor="end")
     for number, split in enumerate(shown):
         with svg.group([f"split{number}"], tip=plural(len(split.pieces), "piece")):
             svg.rect(
@@ -218,8 +226,4 @@ def _packing(svg: Svg, splits: list[Split], most: int | None) -> None:
                 _fitted(svg, x, y + 14, piece.length * scale, repr(piece), piece.name)
                 x += piece.length * scale
         y += 34
-    if most and most <= longest:
-        x = X + most * scale
-        svg.line(x, y - 34 * len(shown) - 3, x, y + 2, "ink", dashed=True)
-        svg.text(x, y + 12, f"full at {most:,}", size=14, anchor="end")
     left_out(svg, len(splits) - len(shown), "split")
