@@ -17,16 +17,15 @@ def main(arguments: Sequence[str] | None = None) -> int:
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):  # Windows would encode a pipe in its local code page.
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    # An exception, unlike the default sudden death, lets half-written output be removed.
-    usual = signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))
+    usual = signal.signal(signal.SIGTERM, _interrupt)
     try:
         command, options = parse(arguments)
         code = command(**options)
         sys.stdout.flush()
         return code or 0
-    except KeyboardInterrupt:
+    except KeyboardInterrupt as interrupt:
         print("mrlab: interrupted", file=sys.stderr)
-        return 130
+        return 143 if signal.SIGTERM in interrupt.args else 130
     except BrokenPipeError:
         return 141
     except Exception as error:
@@ -38,6 +37,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     finally:
         signal.signal(signal.SIGTERM, usual)
         _flush_or_drop()
+
+
+def _interrupt(number: int, frame: object) -> None:
+    """An exception, unlike the default sudden death, lets half-written output be removed."""
+    raise KeyboardInterrupt(number)
 
 
 def _flush_or_drop() -> None:

@@ -53,6 +53,7 @@ def parse(arguments: Sequence[str] | None) -> tuple[Callable[..., int | None], d
 
     example = '-input in -output out -mapper "python mapper.py" -reducer "python reducer.py"'
     add = command("streaming", "streaming:streaming", "run Hadoop Streaming scripts", example)
+    commands.choices["streaming"].usage = "mrlab streaming -input IN -output OUT -mapper CMD [options]"
     _streaming_options(add)
     _job_options(add)
 
@@ -110,7 +111,7 @@ def _streaming_options(add: Callable[..., Any]) -> None:
     add("-partitioner", metavar="CLASS", help="KeyFieldBasedPartitioner or HashPartitioner")
     add("-inputformat", default="TextInputFormat", metavar="CLASS", help="default: %(default)s")
     add("-outputformat", default="TextOutputFormat", metavar="CLASS", help="default: %(default)s")
-    add("-files", "-file", **many, metavar="PATH[#NAME],...", help="copied to each task's working folder")
+    add("-files", "-file", **many, metavar="A,B#NAME", help="copied to each task's working folder")
     add("-cmdenv", **many, type=_setting, metavar="NAME=VALUE", help="for the commands' environment")
     add("-jobconf", **many, dest="conf", type=_setting, metavar="KEY=VALUE", help="the old name of -D")
     add("--encoding", help="that of the input files, such as gbk; the commands always get UTF-8")

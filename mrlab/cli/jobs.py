@@ -48,8 +48,6 @@ def load_job(path: Path) -> Job:
     try:
         exec(compile(source, module.__file__, "exec"), vars(module))
     except SystemExit as error:
-        if error.code == 143:  # This process was told to stop.
-            raise
         raise MRLabError(
             f"{path} called sys.exit while loading. Put that code under `if __name__ == '__main__':`."
         ) from error

@@ -16,6 +16,7 @@ from contextlib import ExitStack
 from functools import partial
 from io import TextIOWrapper
 from pathlib import Path
+from textwrap import shorten
 from typing import IO, Any
 
 from mrlab.errors import MRLabError, brief
@@ -54,7 +55,7 @@ class Script:
         words = split_command(command) if isinstance(command, str) else list(map(str, command))
         if not words:
             raise MRLabError("A command is empty. Give one such as 'python mapper.py'.")
-        self.name = " ".join(map(os.path.basename, words))
+        self.name = shorten(" ".join(Path(word).name if os.path.isfile(word) else word for word in words), 80)
         self.folder, self.files, self.variables = Path.cwd(), dict(files), variables
         for at, word in enumerate(words):
             # Where tasks get a folder of their own, a file that the command names must be found there too.

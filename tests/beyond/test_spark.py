@@ -1,12 +1,14 @@
 """Jobs on two executor processes of a real Spark, against the same jobs run locally."""
 
 import importlib.util
+import ipaddress
 import os
 import random
 import shutil
 import sys
 from typing import NamedTuple
 
+import psutil
 import pytest
 from commands import make_tree, tree
 from needs import need
@@ -101,6 +103,14 @@ def test_parts_counters_and_records_equal_the_local_runs(spark, books, tmp_path,
     assert remote.counters == local.counters
     assert remote.records() == local.records()
     assert os.listdir(tmp_path) == ["out"]
+
+
+def test_this_cluster_listens_on_loopback_only(spark):
+    word_count().run(InlineText("a"), engine=spark)
+    javas = [child for child in psutil.Process().children(recursive=True) if child.name() == "java"]
+    sockets = [one for java in javas for one in java.net_connections()]
+    addresses = {one.laddr.ip.removeprefix("::ffff:") for one in sockets if one.status == "LISTEN"}
+    assert addresses and all(ipaddress.ip_address(address).is_loopback for address in addresses)
 
 
 def test_a_folder_with_no_files_still_gives_parts(spark, tmp_path):

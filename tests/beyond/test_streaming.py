@@ -238,6 +238,14 @@ def test_a_failing_script_shows_its_standard_error(role):
     assert job.replace(conf={"stream.non.zero.exit.is.failure": "false"}).run("in/a").records() == [("a", "")]
 
 
+def test_a_combiner_that_breaks_the_order_loses_no_record():
+    backwards = python("sys.stdout.writelines(reversed(sys.stdin.readlines()))")
+    job = streaming_job(mapper="mapper.py", combiner=backwards, sort_buffer=10**6)
+    words = [f"w{number}" for number in range(100_000)]
+    run = job.run(InlineText({"a": " ".join(words[::2]), "b": " ".join(words[1::2])}))
+    assert sorted(word for word, _ in run.records()) == sorted(words)
+
+
 def test_a_script_may_leave_its_input_unread():
     first = python("print(sys.stdin.readline().strip())")
     assert streaming_job(mapper=first).run(InlineText("line\n" * 200_000)).records() == [("line", "")]
