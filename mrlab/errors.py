@@ -62,7 +62,7 @@ class TaskError(MRLabError):
         lines = [self.args[0], *(f"  {name}: {fact}" for name, fact in facts.items() if fact)]
         if self.crashed:
             skip = ", or have it skip such records" if self.record else ""
-            lines.append(f"Mend that code{skip}. The original error is this one's __cause__.")
+            lines.append(f"Mend that code{skip}.")
         return "\n".join(lines)
 
 

@@ -174,13 +174,15 @@ class Job(Options):
                     f"{role} takes a function of ({', '.join(arguments)}){also}, not {brief(code)}."
                 )
             try:
-                inspect.signature(code).bind(*arguments)
-            except ValueError:  # Some built-ins have no signature.
-                pass
+                signature = inspect.signature(code)
+            except (ValueError, TypeError):  # Some built-ins have none.
+                continue
+            try:
+                signature.bind(*arguments)
             except TypeError:
                 raise MRLabError(
                     f"The {role} must take the arguments ({', '.join(arguments)}), but it takes "
-                    f"{inspect.signature(code)}.\n  Your code: {first_line(code) or brief(code)}"
+                    f"{signature}.\n  Your code: {first_line(code) or brief(code)}"
                 ) from None
 
 

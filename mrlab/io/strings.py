@@ -47,6 +47,10 @@ def hash_bytes(strings: list[str] | list[bytes], seed: int = 1) -> list[int]:
     >>> hash_bytes(["a", "é", ""])
     [128, -1017, 1]
     """
+    if len(strings) == 1 and len(strings[0]) < 200:  # As a learner's partitioner asks: too few for numpy.
+        for byte in strings[0].encode() if isinstance(strings[0], str) else strings[0]:
+            seed = 31 * seed + (byte if byte < 128 else byte - 256)
+        return [int32(seed)]
     import numpy as np
 
     data, starts, lengths = pack(strings)

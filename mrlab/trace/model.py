@@ -4,9 +4,10 @@ Sorting, spilling, merging and shuffling only move a record, so it keeps its num
 mapper, combiner or reducer makes new records, whose `parents` are the inputs of that call.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -127,7 +128,7 @@ class Trace:
 
     def ancestors(self, ids: Iterable[int]) -> set[int]:
         """These records and all that they were made from."""
-        return _reach(ids, lambda id: self.records[id].parents)
+        return _reach(ids, lambda id: [self.records[id].parents])
 
     def descendants(self, ids: Iterable[int]) -> set[int]:
         """These records and all that were made from them."""
@@ -137,11 +138,13 @@ class Trace:
         return self.ancestors([id]) | self.descendants([id])
 
     @cached_property
-    def _children(self) -> list[Ids]:
-        children: list[Ids] = [[] for _ in self.records]
-        for record in self.records:
-            for parent in record.parents:
-                children[parent].append(record.id)
+    def _children(self) -> list[list[Ids]]:
+        """For each record, the outputs of each call that it went into. Those share one list of parents."""
+        children: list[list[Ids]] = [[] for _ in self.records]
+        for _, made in groupby(self.records, lambda record: id(record.parents)):
+            ids = [record.id for record in made]
+            for parent in self.records[ids[0]].parents:
+                children[parent].append(ids)
         return children
 
     def __repr__(self) -> str:
@@ -149,8 +152,10 @@ class Trace:
         return f"<Trace of {len(self.maps)} map and {len(self.reduces)} reduce tasks: {records}>"
 
 
-def _reach(ids: Iterable[int], neighbours: Any) -> set[int]:
+def _reach(ids: Iterable[int], lists_beside: Callable[[int], list[Ids]]) -> set[int]:
     found = edge = set(ids)
-    while edge := {other for id in edge for other in neighbours(id)} - found:
+    while edge:
+        lists = {id(some): some for one in edge for some in lists_beside(one)}  # Each shared list once.
+        edge = set().union(*lists.values()) - found
         found = found | edge
     return found
