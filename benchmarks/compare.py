@@ -91,6 +91,13 @@ WORKS = [
     Work("Word count, Chinese, 40 MB", inputs.chinese_text, "count"),
     Work("Word count, 1 MB sort buffer, 40 MB", inputs.text, "count", settings=(SMALL_BUFFER,)),
     Work("Word count, Streaming scripts, 40 MB", inputs.text, "count", peers=("madoop",), ours="streaming"),
+    Work(
+        "Word count, Streaming scripts, Chinese",
+        inputs.chinese_text,
+        "count",
+        peers=("madoop",),
+        ours="streaming",
+    ),
     Work("Secondary sort, 1,000,000 composite keys", inputs.orders, "dearest"),
     Work("Join, 1,000,000 with 100,000 rows", inputs.orders_and_customers, "join"),
     Work("KeyValueText, 1,000,000 lines", inputs.orders, "amounts", "KeyValueText"),
