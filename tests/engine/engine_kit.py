@@ -32,6 +32,13 @@ def add(key, counts):
 word_count = Job(mapper=words, reducer=add)
 
 
+def java_hash(word):
+    code = 1
+    for byte in word.encode():
+        code = (31 * code + byte - 256 * (byte > 127)) % 2**32
+    return code
+
+
 def random_text(rng, lines, most=6):
     return "".join(" ".join(rng.choices(WORDS, k=rng.randint(0, most))) + "\n" for _ in range(lines))
 

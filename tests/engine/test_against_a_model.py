@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 import pytest
-from engine_kit import CODECS, WORDS, add, contents, random_text, refusal, word_count
+from engine_kit import CODECS, WORDS, add, contents, java_hash, random_text, refusal, word_count
 
 from mrlab import (
     CombineTextInputFormat,
@@ -31,13 +31,6 @@ class Place(NamedTuple):
 class Word:
     size: float
     text: str
-
-
-def java_hash(word):
-    code = 1
-    for byte in word.encode():
-        code = (31 * code + byte - 256 * (byte > 127)) % 2**32
-    return code
 
 
 def random_settings(rng):

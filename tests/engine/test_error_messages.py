@@ -3,6 +3,7 @@
 import statistics
 from dataclasses import dataclass
 
+import numpy as np
 import pytest
 from engine_kit import add, assert_says, refusal, word_count, words
 
@@ -158,6 +159,15 @@ def test_wrong_arguments(role, code, wanted):
     assert_says(refusal(lambda: Job(**{role: code}).run(TEXT)), role, wanted)
 
 
+@pytest.mark.parametrize("method", ["__init__", "setup", "cleanup"])
+def test_a_context_argument_as_in_java(method):
+    def takes_context(self, context):
+        pass
+
+    message = refusal(lambda: Job(mapper=type("Java", (Mapper,), {method: takes_context})).run(TEXT))
+    assert_says(message, method, "(self)", "self.context", "def takes_context")
+
+
 @pytest.mark.parametrize("base, role, slip", [(Mapper, "mapper", "mapper"), (Reducer, "reducer", "reducer")])
 def test_a_misnamed_method_does_not_quietly_become_the_identity(base, role, slip):
     def method(self, key, value):
@@ -180,8 +190,10 @@ def test_a_misnamed_method_does_not_quietly_become_the_identity(base, role, slip
         lambda values: sum(values) + next(values, 0),
         lambda values: values.count(1),
         lambda values: values.sort(),
+        lambda values: np.mean(values),
+        lambda values: len([(left, right) for left in values for right in values]),
     ],
-    ids="len second-pass max-min index reversed with-keys next count sort".split(),  # noqa: SIM905
+    ids="len second-pass max-min index reversed with-keys next count sort numpy nested".split(),  # noqa: SIM905
 )
 def test_values_are_not_a_list(use, trace):
     def reducer(word, values):

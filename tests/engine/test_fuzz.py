@@ -58,14 +58,19 @@ def mutated(rng, data):
     return data
 
 
-def outcome(call, name):
+def outcome(read, path, *arguments):
     """The records, or None after an error that names the file."""
     try:
-        return list(call())
+        return list(read(path, *arguments))
     except MRLabError as error:
-        assert name in str(error)
+        assert path.name in str(error)
         assert not isinstance(error.__cause__, MemoryError)
         return None
+
+
+def read_halves(path, cut):
+    for split in FileSplit(path, 0, cut), FileSplit(path, cut, path.stat().st_size):
+        yield from SequenceFileRecordReader(split)
 
 
 @pytest.mark.parametrize("compression, codec", SEQUENCE_KINDS)
@@ -85,11 +90,7 @@ def test_a_mutated_sequence_file_gives_records_or_our_error(tmp_path, compressio
     for _ in range(ROUNDS):
         path.write_bytes(data := mutated(rng, rng.choice(originals)))
         cut = rng.randint(1, len(data) + 1)
-        splits = FileSplit(path, 0, cut), FileSplit(path, cut, len(data))
-        whole = outcome(lambda: read_sequence_file(path), path.name)
-        halves = outcome(
-            lambda: (pair for split in splits for pair in SequenceFileRecordReader(split)), path.name
-        )  # noqa: B023
+        whole, halves = outcome(read_sequence_file, path), outcome(read_halves, path, cut)
         refused += whole is None
         # Splitting must not hide damage that a single reader would report.
         assert (halves is None) >= (whole is None), (data, cut)
@@ -102,7 +103,7 @@ def test_mutated_compressed_text_gives_lines_or_our_error(tmp_path, codec, suffi
     original, refused = compressed(random_text(rng, 20), codec), 0
     for _ in range(ROUNDS):
         path.write_bytes(mutated(rng, original))
-        refused += outcome(lambda: read_in_order(path, TextInputFormat()), path.name) is None
+        refused += outcome(read_in_order, path, TextInputFormat()) is None
     assert refused > ROUNDS / 2
 
 
@@ -122,5 +123,5 @@ def test_mutated_text_is_read_as_python_decodes_it(tmp_path, encoding):
         except UnicodeDecodeError:
             expected = None
         format = TextInputFormat(encoding=encoding, delimiter=delimiter, max_split_size=rng.randint(2, 60))
-        found = outcome(lambda: (line for _, line in read_in_order(path, format)), path.name)  # noqa: B023
-        assert found == expected, (data, format)
+        found = outcome(read_in_order, path, format)
+        assert (found and [line for _, line in found]) == expected, (data, format)

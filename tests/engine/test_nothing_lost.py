@@ -22,6 +22,7 @@ from engine_kit import (
 from mrlab import (
     InlineText,
     Mapper,
+    MRLabError,
     Reducer,
     TextInputFormat,
     TextOutputFormat,
@@ -56,9 +57,8 @@ def raising(error):
 def test_a_failed_job_leaves_nothing_and_keeps_the_earlier_output(tmp_path, error):
     out = folder_of(tmp_path / "out", EARLIER)
     for output in out, tmp_path / "new":
-        with pytest.raises(BaseException) as caught:
+        with pytest.raises(error if error is KeyboardInterrupt else MRLabError):
             raising(error).run(TEXT, output, overwrite=True)
-        assert caught.type is error or error.__name__ in str(caught.value)
     assert os.listdir(tmp_path) == ["out"]
     assert contents(out) == EARLIER
 
@@ -300,6 +300,39 @@ def test_a_job_that_is_stopped_from_outside(tmp_path, blow, workers):
         "part-r-00001": b"3\tc\n",
     }
     assert (os.listdir(results), os.listdir(tmp_path / "tmp")) == (["out"], [])
+
+
+STALLS_IN_A_SPILL = """
+    import os, pathlib, signal, time
+    from mrlab import InlineText, Job, MRLabError
+
+    def stall(key):
+        pathlib.Path(f"stalled-{os.getpid()}").touch()
+        time.sleep(600)
+
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        Job(sort_key=stall, sort_buffer=2**20).run(InlineText(("x" * 999 + "\\n") * 5000), "out", workers=2)
+    except (KeyboardInterrupt, MRLabError):
+        pass
+"""
+
+
+@posix_only
+@pytest.mark.parametrize("blow", ["SIGINT", "SIGKILL"])
+def test_no_process_outlives_a_job_that_is_stopped_while_spilling(tmp_path, blow):
+    process = start_script(tmp_path, STALLS_IN_A_SPILL)
+    try:
+        wait_until(lambda: len(list(tmp_path.glob("stalled-*"))) == 2 or process.poll() is not None)
+        children = psutil.Process(process.pid).children(recursive=True)
+        process.send_signal(getattr(signal, blow))
+    finally:
+        _, errors = finish(process)
+    wait_until(lambda: all(map(has_ended, children)))
+    assert not (tmp_path / "out").exists()
+    if blow == "SIGINT":
+        assert os.listdir(tmp_path / "tmp") == []
+        assert [line for line in errors.splitlines() if not line.startswith("map ")] == []
 
 
 STOPS_WHILE_COMMITTING = """

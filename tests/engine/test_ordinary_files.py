@@ -121,7 +121,8 @@ def test_compressed_fixed_length_records():
 @pytest.mark.parametrize(
     "saved_as, named, word",
     [
-        ("gbk", "GBK", "分区"), ("gb18030", "gb18030", "😀"), ("big5", "big5", "許功"), ("cp1252", "windows-1252", "€é"),
+        ("gbk", "GBK", "分区"), ("gb18030", "gb18030", "😀"), ("big5", "big5", "許功"),
+        ("cp1252", "windows-1252", "€é"),
         ("utf-16", "utf-16", "分区"), ("utf-16", "UTF16", "😀"), ("utf-8-sig", "utf-8-sig", "分区"),
         ("utf-8", "utf-8-sig", "分区"),
     ],

@@ -20,7 +20,7 @@ from engine_kit import (
     word_count,
 )
 
-from mrlab import InlineText, Job, MRLabError, SequenceFileOutputFormat, TextInputFormat
+from mrlab import InlineText, Job, MRLabError, Reducer, SequenceFileOutputFormat, TextInputFormat
 
 TEXT = InlineText({f"{number}.txt": random_text(random.Random(number), 60) for number in range(3)})
 SPLITTING = word_count.replace(input_format=TextInputFormat(max_split_size=300), reducers=3)
@@ -49,6 +49,46 @@ def test_any_number_of_workers_gives_the_same_output_and_counters(job):
         assert contents(run.output) == contents(alone.output)
         assert run.counters == alone.counters
         assert run.records() == alone.records()
+
+
+ONE_LARGE_SPLIT = InlineText("".join(f"{number * 7 % 101:0999}\n" for number in range(5000)))
+"""One map task that leaves a core idle, so that a second process makes its spills."""
+
+
+class Least(Reducer):
+    def reduce(self, line, offsets):
+        self.context.counter("mine", "calls").increment()
+        yield line, min(offsets)
+
+
+SWAPPING = Job(mapper=lambda offset, line: [((line, None), offset)], sort_buffer=2**20, reducers=2)
+
+
+@pytest.mark.parametrize(
+    "job",
+    [
+        SWAPPING.replace(
+            partitioner=lambda line, offset, reducers: offset // 1000 % reducers, merge_factor=2
+        ),
+        SWAPPING.replace(combiner=Least, reducer=Least, map_output_codec="lz4"),
+    ],
+    ids=["value order", "combiner"],
+)
+def test_spilling_in_a_second_process_changes_nothing(job):
+    alone, shared = job.run(ONE_LARGE_SPLIT, workers=1), job.run(ONE_LARGE_SPLIT, workers=2, fail="m_000000")
+    assert len(alone.trace.maps[0].spills) > 3
+    assert contents(shared.output) == contents(alone.output)
+    assert shared.counters == alone.counters
+
+
+def test_an_error_while_spilling_shows_the_learners_line():
+    def by_inverse(key):
+        return 1 / int(key[0])
+
+    with pytest.raises(MRLabError) as caught:
+        SWAPPING.replace(sort_key=by_inverse).run(ONE_LARGE_SPLIT, workers=2)
+    assert_says(str(caught.value), "Stage: sort_key", "m_000000", "return 1 / int(key[0])")
+    assert isinstance(caught.value.__cause__, ZeroDivisionError)
 
 
 def test_a_large_job_uses_workers_and_a_small_one_does_not():

@@ -1,0 +1,90 @@
+"""With many keys the engine sorts and hashes by shortcuts. They must agree with Python's own `sorted`."""
+
+import random
+from collections import Counter
+from functools import cmp_to_key
+
+import pytest
+from engine_kit import add, java_hash
+
+from mrlab import InlineText, Job
+
+ONE_RECORD = InlineText("x")
+
+
+def text(rng):
+    """Often alike for as many bytes as fit in one or two numbers, with zeros that look like padding."""
+    start = rng.choice(["", "", "prefix"[: rng.randint(0, 6)], "x" * rng.randint(5, 16), "分区" * 2])
+    return start + "".join(rng.choices("\0\1a\x7f\x80ÿｚ😀", k=rng.randint(0, 3)))
+
+
+def whole(rng):
+    return rng.choice([-(2**63) + 9, -(2**31), 0, 2**53, 2**63 - 9]) + rng.randint(-8, 8) * rng.randint(0, 1)
+
+
+DRAWS = {
+    "text": text,
+    "bytes": lambda rng: text(rng).encode().replace(b"a", b"\xff"),
+    "int": whole,
+    "float": lambda rng: (
+        rng.choice([1, -1]) * rng.choice([5e-324, rng.randint(1, 99) / 7, 1e308, float("inf")])
+    ),
+    "tuple": lambda rng: (rng.random() < 0.5, text(rng)[:8], None, whole(rng)),
+    "nested": lambda rng: ((rng.randrange(3), text(rng).encode()), rng.randrange(9) / 2),
+}
+SPILLS = pytest.mark.parametrize("sort_buffer", [10**6, 30_000], ids=["one spill", "merged"])
+
+
+@SPILLS
+@pytest.mark.parametrize("kind", DRAWS)
+def test_keys_are_in_order_and_equal_keys_as_emitted(kind, sort_buffer):
+    rng = random.Random(kind)
+    pairs = [(DRAWS[kind](rng), number) for number in range(3000)]
+    job = Job(mapper=lambda *record: pairs, sort_buffer=sort_buffer)
+    assert job.run(ONE_RECORD, trace=False).records() == sorted(pairs)
+
+
+class Descending:
+    """Only `<`, which is all that `sorted` asks for."""
+
+    def __init__(self, value):
+        self.value = value
+
+    def __lt__(self, other):
+        return other.value < self.value
+
+
+SORT_KEYS = {
+    "ties": len,
+    "reversed text": lambda key: key[::-1],
+    "huge ints": lambda key: int.from_bytes(key.encode()),
+    "ints and floats": lambda key: len(key) if key < "p" else len(key) + 0.5,
+    "both zeros": lambda key: 0.0 if len(key) % 2 else -0.0,
+    "lists": lambda key: [-ord(letter) for letter in key],
+    "ragged tuples": tuple,
+    "tagged": lambda key: (0, len(key)) if key < "p" else (1, key),
+    "bytearrays": lambda key: bytearray(key.encode()[::-1]),
+    "none": lambda key: (None, len(key)),
+    "comparator": cmp_to_key(lambda left, right: len(right) - len(left)),
+    "only less than": Descending,
+    "only less than, with ties": lambda key: Descending(len(key)),
+}
+
+
+@SPILLS
+@pytest.mark.parametrize("name", SORT_KEYS)
+def test_any_sort_key_that_python_can_sort_by(name, sort_buffer):
+    rng = random.Random(name)
+    keys = [text(rng) for _ in range(3000)]
+    job = Job(mapper=lambda *record: [(key, 1) for key in keys], reducer=add, sort_buffer=sort_buffer)
+    counts = Counter(keys)
+    expected = [(key, counts[key]) for key in sorted(sorted(counts), key=SORT_KEYS[name])]
+    assert job.replace(sort_key=SORT_KEYS[name]).run(ONE_RECORD, trace=False).records() == expected
+
+
+def test_many_keys_go_to_the_partitions_of_their_java_hashes():
+    rng = random.Random(0)
+    keys = {text(rng) + str(rng.randrange(99)) * rng.choice([0, 1, 200]) for _ in range(9000)}
+    job = Job(mapper=lambda *record: [(key, None) for key in keys], reducers=7)
+    expected = sorted(keys, key=lambda key: ((java_hash(key) & 0x7FFFFFFF) % 7, key))
+    assert [key for key, _ in job.run(ONE_RECORD, trace=False).records()] == expected
