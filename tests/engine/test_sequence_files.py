@@ -91,7 +91,7 @@ def test_an_unknown_class_comes_as_raw_bytes(tmp_path):
     "options, phrase",
     [
         ({"compression": "gzip"}, "'block'"), ({"codec": "zip"}, "gzip"), ({"sync": b"short"}, "16 bytes"),
-        ({"metadata": {"n": 1}}, "str"), ({"metadata": ["n"]}, "metadata"), ({"sync_interval": "1"}, "sync_interval"),
+        ({"metadata": {"n": 1}}, "str"), ({"metadata": ["n"]}, "str"), ({"sync_interval": "1"}, "sync_interval"),
         ({"compression": "block", "block_size": None}, "block_size"),
     ],
     ids=str,
