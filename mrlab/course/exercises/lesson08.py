@@ -1,6 +1,7 @@
 """Spill and merge."""
 
 from collections.abc import Callable
+from itertools import islice
 from random import Random
 from typing import Any
 
@@ -24,7 +25,9 @@ def _spills() -> list[Case]:
 
 
 def _merged(merge: Callable[..., Any], left: list[Any], right: list[Any]) -> list[Any]:
-    return list(merge(left, right))
+    """A merge that forgets to take keys off would never end, so stop soon after it should have."""
+    most = len(left) + len(right) + 3
+    return list(islice(merge(left, right), most))
 
 
 EXERCISES = [

@@ -1,10 +1,10 @@
 """SequenceFile."""
 
-from typing import Any
+from itertools import islice
 
 from mrlab import InlineRecords, IntWritable, Job, SequenceFileOutputFormat, Text
 from mrlab.course import data
-from mrlab.course.exercises.common import WORD_COUNT, run_on, word_cases
+from mrlab.course.exercises.common import WORD_COUNT, run_on
 from mrlab.course.kinds import Predict, Repair, Write
 from mrlab.course.trials import Case
 from mrlab.io.batch import Pair
@@ -28,9 +28,9 @@ def _cuts() -> list[Case]:
     return [{"body": body, "start": start} for start in range(1, len(body))]
 
 
-def _ranked(mapper: Any, text: str) -> list[Pair]:
-    counted = run_on(WORD_COUNT, text)
-    return Job(mapper=mapper).run(counted.output, trace=False).records()
+def _counts() -> list[Case]:
+    counted = (run_on(WORD_COUNT, data.words(lines)).parts[0].read_text("utf-8") for lines in (10, 40, 160))
+    return [{"text": text} for text in ["ox\t10\n猫\t9\n", *counted]]
 
 
 EXERCISES = [
@@ -69,7 +69,7 @@ EXERCISES = [
                     yield record[:key_length].decode(), int.from_bytes(record[key_length:])
         """,
         cases=lambda: [{"body": _body(pairs)} for pairs in [[("ant", 1)], *map(_pairs, range(1, 5))]],
-        run=lambda read_records, body: list(read_records(body)),
+        run=lambda read_records, body: list(islice(read_records(body), 40)),  # It may never end.
         shrink=False,
         hints=[
             "The first 4 bytes give the length of key and value together. The next 4 give the key's length.",
@@ -122,8 +122,9 @@ EXERCISES = [
                 word, count = line.split("\t")
                 yield count.zfill(3), word
         """,
-        cases=word_cases,
-        run=_ranked,
+        cases=_counts,
+        run=lambda mapper, text: run_on(Job(mapper=mapper), text).records(),
+        shrink=False,
         hints=[
             "What is the type of `count`, once it has been through a text file?",
             'As text, `"10"` sorts before `"9"`. Make it a number again.',

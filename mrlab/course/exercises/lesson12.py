@@ -12,7 +12,7 @@ from mrlab.course.trials import Case
 def _files() -> list[Case]:
     piles = [
         data.sample("notes").files,
-        data.sample("poems").files,
+        {"big.txt": "longer than one split"},
         {"empty.txt": "", "long.txt": data.words(3), "a.log": "ok\n"},
         {"may/1.txt": "rain\n", "june/1.txt": "sun\n", "june/2.md": "风\n"},
     ]

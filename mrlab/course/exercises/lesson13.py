@@ -1,9 +1,9 @@
 """Joins."""
 
-from collections.abc import Iterator
+from itertools import permutations
 from typing import Any
 
-from mrlab import InlineRecords, InlineText, Job, KeyValueTextInputFormat, Mapper
+from mrlab import InlineRecords, InlineText, Job, KeyValueTextInputFormat
 from mrlab.course import data
 from mrlab.course.data import tables
 from mrlab.course.exercises.common import run_on
@@ -11,40 +11,31 @@ from mrlab.course.kinds import Predict, Repair, Write
 from mrlab.course.trials import Case
 from mrlab.io.batch import Pair
 
-
-class _Tag(Mapper):
-    def map(self, key: str, value: str) -> Iterator[Pair]:
-        yield key, ("product" if self.context.split.name == "products.txt" else "sale", value)
+TABLE_JOB = Job(input_format=KeyValueTextInputFormat())
 
 
-TAGGED = Job(input_format=KeyValueTextInputFormat(), mapper=_Tag)
-
-
-def _shops(extra_sale: str = "") -> list[Case]:
+def _shops() -> list[Case]:
     shops = [data.sample("shop").files, *(tables.shop(5 * seed, seed) for seed in range(1, 5))]
-    return [{"products": shop["products.txt"], "sales": shop["sales.txt"] + extra_sale} for shop in shops]
+    return [{"products": shop["products.txt"], "sales": shop["sales.txt"] + "p99\t4\n"} for shop in shops]
 
 
-def _in_both_orders(reducer: Any, products: str, sales: str) -> dict[str, list[Pair]]:
-    tagged = run_on(TAGGED, {"products.txt": products, "sales.txt": sales}).records()
-    return {
-        f"{tag}s first": sorted(
-            Job(reducer=reducer)
-            .run(InlineRecords(sorted(tagged, key=lambda pair: pair[1][0] != tag)), trace=False)
-            .records()
-        )
-        for tag in ("product", "sale")
-    }
+def _arrivals() -> list[Case]:
+    groups = [[("P", "tea"), ("S", "3")], [("P", "雨伞"), ("S", "12"), ("S", "5")], [("P", "007")]]
+    return [{"values": list(values)} for group in groups for values in permutations(group)]
+
+
+def _reduced(reducer: Any, values: list[tuple[str, str]]) -> list[Pair]:
+    return Job(reducer=reducer).run(InlineRecords(("p1", value) for value in values), trace=False).records()
 
 
 def _map_side(mapper: Any, products: str, sales: str) -> list[Pair]:
     conf = {"products": str(InlineText(products).folder / "input.txt")}
-    return run_on(TAGGED.replace(mapper=mapper, reducers=0, conf=conf), sales).records()
+    return run_on(TABLE_JOB.replace(mapper=mapper, reducers=0, conf=conf), sales).records()
 
 
 def _shuffled() -> list[int]:
     shop = tables.shop(100)
-    reduce_side, map_side = run_on(TAGGED, shop), run_on(TAGGED.replace(reducers=0), shop["sales.txt"])
+    reduce_side, map_side = run_on(TABLE_JOB, shop), run_on(TABLE_JOB.replace(reducers=0), shop["sales.txt"])
     return [run.counters["REDUCE_INPUT_RECORDS"] for run in (reduce_side, map_side)]
 
 
@@ -71,7 +62,7 @@ EXERCISES = [
             def total_sold(product_id, values):
                 name, total = "?", 0
                 for tag, text in values:
-                    if tag == "product":
+                    if tag == "P":
                         name = text
                     else:
                         total += int(text)
@@ -82,10 +73,11 @@ EXERCISES = [
                 *sales, (tag, name) = values
                 yield name, sum(int(amount) for tag, amount in sales)
         """,
-        cases=_shops,
-        run=_in_both_orders,
+        cases=_arrivals,
+        run=_reduced,
+        shrink=False,
         hints=[
-            'The product may come anywhere among the values. Its tag is `"product"`.',
+            'The product may come anywhere among the values. Its tag is `"P"`.',
             "Loop once. Keep the name when you meet it, add up the rest, and yield after the loop.",
         ],
         why="A total needs no list of the sales and no secondary sort: two variables do, in any order.",
@@ -119,7 +111,7 @@ EXERCISES = [
                 def map(self, product_id, amount):
                     yield self.names[product_id], int(amount)
         """,
-        cases=lambda: _shops("p99\t4\n"),
+        cases=_shops,
         run=_map_side,
         hints=[
             "In `setup`, cut each line at its tab and build a dict from id to name.",

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from mrlab import InlineText, Job
+from mrlab import FileSplit, InlineText, Job, TextInputFormat
 from mrlab.course import data
 from mrlab.course.data import tables
 from mrlab.course.exercises.common import add, run_on
@@ -34,8 +34,17 @@ def _cleaned(mapper: Any, text: str) -> dict[str, Any]:
     return {"output": run.records(), "Lines": {name: count for name, count in counted.items() if count}}
 
 
+class _FailsOnce(TextInputFormat):
+    """The first attempt ends after its last line, before the mapper's `cleanup`."""
+
+    def create_record_reader(self, split: FileSplit, context: Any) -> Iterator[Pair]:
+        yield from super().create_record_reader(split, context)
+        if context.attempt == 0:
+            raise ConnectionError("the network is down")
+
+
 def _retried(mapper: Any, text: str) -> list[Pair]:
-    return Job(mapper=mapper, reducer=add).run(InlineText(text), fail="m_000000", trace=False).records()
+    return run_on(Job(input_format=_FailsOnce(), mapper=mapper, reducer=add, max_attempts=2), text).records()
 
 
 EXERCISES = [
@@ -124,6 +133,6 @@ EXERCISES = [
             "Each attempt gets a new instance of the class. But `tally` belongs to the class, not to the instance.",
             "Make `self.tally` in a `setup` method, so that each attempt starts from 0.",
         ],
-        why="Whatever outlives an attempt is seen by the next. An attempt must start from nothing but its input.",
+        why="An attempt may or may not share a process with another, so it must start from nothing but its input.",
     ),
 ]
