@@ -1,31 +1,25 @@
 """A job: the learner's code and settings."""
 
-import inspect
 import os
 from collections.abc import Callable, Iterable, Mapping
 from types import MappingProxyType
 from typing import Any, Self
 
-from mrlab.errors import MRLabError, brief, did_you_mean, first_line
+from mrlab.errors import MRLabError, brief
 from mrlab.io.codecs import codec_named
 from mrlab.io.types import declared_types
 from mrlab.options import Immutable, Options
 from mrlab.run import Run
 from mrlab.runtime.inputs import split_inputs
 from mrlab.runtime.settings import SETTINGS, checked_conf, is_hadoops, keywords_from
+from mrlab.runtime.signatures import check_code
 from mrlab.stages.combine import MIN_SPILLS
 from mrlab.stages.input_formats import FileInputFormat, TextInputFormat
-from mrlab.stages.map import Mapper
 from mrlab.stages.output import FileOutputFormat, TextOutputFormat
-from mrlab.stages.reduce import Reducer
 from mrlab.stages.split import Split
 from mrlab.submit import submit, with_total_order
 
 _FORMATS = {"input_format": FileInputFormat, "output_format": FileOutputFormat}
-_ARGUMENTS = {
-    "mapper": ["key", "value"], "combiner": ["key", "values"], "reducer": ["key", "values"],
-    "partitioner": ["key", "value", "reducers"], "sort_key": ["key"], "group_key": ["key"],
-}  # fmt: skip
 
 
 class Job(Options):
@@ -92,7 +86,7 @@ class Job(Options):
         fail: tasks such as "m_000001" whose attempt is to fail, once for each mention, and be retried.
         keep_records: keep the typed copy of the output that `Run.records` and a next job read.
         """
-        self._check_code()
+        check_code(self)
         fail = (fail,) if isinstance(fail, str) else tuple(fail)
         return submit(self, inputs, output, overwrite, engine, workers, trace, fail, keep_records)
 
@@ -105,7 +99,7 @@ class Job(Options):
 
         `frequency` is the share of keys to sample; by default enough for some ten thousand.
         """
-        self._check_code()
+        check_code(self)
         return self.replace(partitioner=with_total_order(self, inputs, frequency))
 
     @property
@@ -160,41 +154,6 @@ class Job(Options):
         declared_types(self.output_types)
         for codec in filter(None, [self.map_output_codec, getattr(self.output_format, "codec", None)]):
             codec_named(codec)
-
-    def _check_code(self) -> None:
-        for role, arguments in _ARGUMENTS.items():
-            if (code := getattr(self, role)) is None:
-                continue
-            base: Any = {"mapper": Mapper, "combiner": Reducer, "reducer": Reducer}.get(role)
-            if base and isinstance(code, type) and issubclass(code, base):
-                code, arguments = _method(code, base), ["self", *arguments]
-            elif not callable(code) or (base and isinstance(code, type)):
-                also = f", or a subclass of {base.__name__} (the class itself)" if base else ""
-                raise MRLabError(
-                    f"{role} takes a function of ({', '.join(arguments)}){also}, not {brief(code)}."
-                )
-            try:
-                signature = inspect.signature(code)
-            except (ValueError, TypeError):  # Some built-ins have none.
-                continue
-            try:
-                signature.bind(*arguments)
-            except TypeError:
-                raise MRLabError(
-                    f"The {role} must take the arguments ({', '.join(arguments)}), but it takes "
-                    f"{signature}.\n  Your code: {first_line(code) or brief(code)}"
-                ) from None
-
-
-def _method(code: type, base: type) -> Any:
-    """The `map` or `reduce` of a learner's class. A misnamed one would silently leave the default in place."""
-    name = "map" if base is Mapper else "reduce"
-    if getattr(code, name) is getattr(base, name) and not hasattr(code, "run"):
-        for other in dir(code):
-            near = other.lower().startswith(("map", "reduc", "combin")) or did_you_mean(other, [name], 0.75)
-            if near and not hasattr(base, other) and callable(getattr(code, other)):
-                raise MRLabError(f"{code.__name__}.{other} would never be called. Name it `{name}`.")
-    return getattr(code, name)
 
 
 class _FrozenDict(dict[str, Any]):

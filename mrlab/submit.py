@@ -42,6 +42,7 @@ def submit(
     fail: tuple[str, ...],
     keep_records: bool,
 ) -> Run:
+    inputs = list(inputs) if isinstance(inputs, Iterator) else inputs  # A view runs on them again.
     found = split_inputs(inputs, job.input_format)
     # Hadoop starts the longest splits first, and numbers the map tasks in that order.
     by_length = sorted(found.splits, key=lambda entry: -entry[0].length)

@@ -2,7 +2,7 @@
 
 import os
 import weakref
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import groupby, islice
 from pathlib import Path, PurePosixPath
@@ -88,7 +88,7 @@ class Inputs:
 
 def split_inputs(inputs: Any, input_format: FileInputFormat) -> Inputs:
     """List and split everything that was given, in the order given."""
-    given = list(inputs) if isinstance(inputs, list | tuple) else [inputs]
+    given = list(inputs) if isinstance(inputs, list | tuple | Iterator) else [inputs]
     for one in given or [None]:
         if not isinstance(one, str | os.PathLike | TypedInput):
             raise MRLabError(

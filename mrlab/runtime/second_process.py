@@ -1,59 +1,96 @@
 """Spilling in a second process while the mapper goes on. Hadoop does this in a thread: SpillThread."""
 
 import marshal
-import os
-from collections.abc import Iterable
-from contextlib import ExitStack
+from collections import deque
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from mrlab.errors import MRLabError
 from mrlab.runtime.spill import spill
 from mrlab.runtime.task import Plan, Report, Spill, Task
-from mrlab.runtime.workers import Pool
+from mrlab.runtime.workers import WORKER_DIED, exit_with_parent, pack, run_bundle, unpack_outcome
 from mrlab.stages.buffer import Load
 
 
 def spill_meanwhile(task: Task, loads: Iterable[Load]) -> list[Spill]:
     """The map task's spills. It makes the last one itself, and any that finds the other process busy."""
     spills: dict[int, Spill] = {}
-    sent: dict[int, Any] = {}
+    waiting: deque[int] = deque()
+
+    def receive() -> None:
+        (report,) = unpack_outcome(pipe.recv_bytes())
+        spills[waiting.popleft()] = report.spills[0]
+        for name, amount in report.counters.items():
+            task.context.counter(*name).increment(amount)
+
     with ExitStack() as stack:
-        pool = None
+        pipe: Any = None
         for number, load in enumerate(loads):
-            if not load.is_full or sum(not future.done() for future in sent.values()) > 1:
+            while waiting and pipe.poll():
+                receive()
+            if not load.is_full or len(waiting) > 1:
                 spills[number] = spill(task, number, load)
                 continue
-            pool = pool or stack.enter_context(Pool(task.plan, 1))
-            sent[number] = pool.submit([_SpillTask(task, number, load)])
-        for number, future in sent.items():
-            (report,) = Pool.reports(future)
-            spills[number] = report.spills[0]
-            for name, amount in report.counters.items():
-                task.context.counter(*name).increment(amount)
+            pipe = pipe or stack.enter_context(_second_process(task.plan))
+            # The work goes by file, and only its name by pipe, so that sending never waits.
+            path = Path(task.segment(f"load{number}", 0).path)
+            path.write_bytes(pack([_SpillTask(task, number, load)]))
+            pipe.send(path)
+            waiting.append(number)
+        while waiting:
+            receive()
     return [spills[number] for number in sorted(spills)]
 
 
+@contextmanager
+def _second_process(plan: Plan) -> Iterator[Any]:
+    from loky.backend import get_context
+
+    context = get_context("loky")
+    ours, theirs = context.Pipe()
+    process = context.Process(target=_serve, args=[theirs, pack(plan)])
+    process.start()
+    theirs.close()
+    try:
+        yield ours
+    except (EOFError, ConnectionError) as error:
+        raise MRLabError(WORKER_DIED) from error
+    finally:
+        process.terminate()
+        process.join()
+        ours.close()
+
+
+def _serve(pipe: Any, packed_plan: bytes) -> None:
+    exit_with_parent()
+    with suppress(EOFError, ConnectionError):  # The map task has gone.
+        while path := pipe.recv():
+            pipe.send_bytes(run_bundle(packed_plan, path.read_bytes()))
+            path.unlink()
+
+
 class _SpillTask(Task):
-    """One spill of one attempt at a map task. The load, which is emptied, travels in a file."""
+    """One spill of one attempt at a map task. The load is emptied: marshal carries it faster than pickle."""
 
     kind = "m"
 
     def __init__(self, task: Task, number: int, load: Load) -> None:
         super().__init__(task.number, task.split)
-        self.spill_number, self.attempt_number = number, task.context.attempt
-        self.load, self.path = load, Path(task.segment(f"load{number}", 0).path)
-        columns = load.types[0].stored(load.keys), load.types[1].stored(load.values), load.partitions
-        self.path.write_bytes(marshal.dumps(columns))
+        self.spill_number, self.attempt_number, self.load = number, task.context.attempt, load
+        key_type, value_type = load.types
+        self.columns = marshal.dumps(
+            [key_type.stored(load.keys), value_type.stored(load.values), load.partitions]
+        )
         load.keys, load.values, load.partitions = [], [], []
 
     def run(self, plan: Plan) -> Report:
-        report = self.attempt(plan, self.attempt_number)
-        os.remove(self.path)
-        return report
+        return self.attempt(plan, self.attempt_number)
 
     def work(self) -> None:
         load = self.load
-        keys, values, load.partitions = marshal.loads(self.path.read_bytes())
+        keys, values, load.partitions = marshal.loads(self.columns)
         load.keys, load.values = load.types[0].loaded(keys), load.types[1].loaded(values)
         del keys, values
         self.report.spills = [spill(self, self.spill_number, load)]

@@ -11,6 +11,11 @@ from typing import Any, Protocol
 from mrlab.errors import MRLabError, TaskError
 from mrlab.runtime.task import Plan, Report, Task
 
+WORKER_DIED = (
+    "A worker process died: it was killed, ran out of memory, or its code ended the process. "
+    "No output was written. Try workers=1 to run the job in this process."
+)
+
 
 class Runner(Protocol):
     def __call__(self, tasks: Sequence[Task]) -> Iterator[Report]:
@@ -24,53 +29,33 @@ def in_process(plan: Plan) -> Iterator[Runner]:
 
 @contextmanager
 def in_workers(plan: Plan, workers: int) -> Iterator[Runner]:
+    """New processes for each job, so that none keeps an old copy of a learner's module or its state."""
     from concurrent.futures import as_completed
+
+    import loky
+
+    packed_plan = pack(plan)
+    pool = loky.ProcessPoolExecutor(workers, env={"OPENBLAS_NUM_THREADS": "1"}, initializer=exit_with_parent)
 
     def run(tasks: Sequence[Task]) -> Iterator[Report]:
         step = len(tasks) // (16 * workers) + 1  # Thousands of tiny tasks travel in bundles.
-        for future in as_completed([pool.submit(tasks[at : at + step]) for at in range(0, len(tasks), step)]):
-            yield from pool.reports(future)
+        bundles = (pack(tasks[at : at + step]) for at in range(0, len(tasks), step))
+        try:
+            for future in as_completed([pool.submit(run_bundle, packed_plan, bundle) for bundle in bundles]):
+                yield from unpack_outcome(future.result())
+        except loky.BrokenProcessPool as error:
+            raise MRLabError(WORKER_DIED) from error
 
-    with Pool(plan, workers) as pool:
+    try:
         yield run
+    finally:
+        pool.shutdown(kill_workers=True)
 
 
 def core_count() -> int:
     import loky
 
     return loky.cpu_count()
-
-
-class Pool:
-    """New processes for each job, so that none keeps an old copy of a learner's module or its state."""
-
-    def __init__(self, plan: Plan, workers: int) -> None:
-        import loky
-
-        self._plan = pack(plan)
-        environment = {"OPENBLAS_NUM_THREADS": "1"}
-        self._executor = loky.ProcessPoolExecutor(workers, env=environment, initializer=_exit_with_parent)
-
-    def submit(self, tasks: Sequence[Task]) -> Any:
-        """A future for these tasks' reports."""
-        return self._executor.submit(_run_bundle, self._plan, pack(tasks))
-
-    @staticmethod
-    def reports(future: Any) -> list[Report]:
-        return unpack_outcome(future.result())
-
-    def __enter__(self) -> "Pool":
-        return self
-
-    def __exit__(self, kind: Any, error: Any, traceback: Any) -> None:
-        import loky
-
-        self._executor.shutdown(kill_workers=True)
-        if isinstance(error, loky.BrokenProcessPool):
-            raise MRLabError(
-                "A worker process died: it was killed, ran out of memory, or its code ended the process. "
-                "No output was written. Try workers=1 to run the job in this process."
-            ) from error
 
 
 def pack(thing: Any) -> bytes:
@@ -110,7 +95,7 @@ def unpack_outcome(packed: bytes) -> Any:
     return outcome
 
 
-def _run_bundle(packed_plan: bytes, packed_tasks: bytes) -> bytes:
+def run_bundle(packed_plan: bytes, packed_tasks: bytes) -> bytes:
     try:
         plan, tasks = pickle.loads(packed_plan), pickle.loads(packed_tasks)
     except Exception as error:
@@ -121,7 +106,7 @@ def _run_bundle(packed_plan: bytes, packed_tasks: bytes) -> bytes:
         return pack_failure(error)
 
 
-def _exit_with_parent() -> None:
+def exit_with_parent() -> None:
     """Leave an interrupt to the parent, and do not outlive one that was killed."""
     import os
     import signal

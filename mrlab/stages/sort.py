@@ -6,6 +6,7 @@ Unlike Hadoop's quicksort, this sort is stable: equal keys stay in the order the
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cmp_to_key
 from typing import Any
 
 from mrlab.errors import TaskError, blame, first_line
@@ -29,7 +30,11 @@ def ranks(keys: list[Any], key_type: Writable, sort_key: Callable[[Any], Any] | 
     """
     if sort_key is None:
         return key_type.plain(keys)
-    return list(zip(apply_to_keys(sort_key, keys, "sort_key"), key_type.plain(keys)))
+    results = apply_to_keys(sort_key, keys, "sort_key")
+    if results and type(results[0]).__eq__ is object.__eq__:  # type: ignore[comparison-overlap]
+        # A class with only __lt__ would hide its ties from the tuples below.
+        results = list(map(cmp_to_key(lambda a, b: 0 if a is b else (b < a) - (a < b)), results))
+    return list(zip(results, key_type.plain(keys)))
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """What a reducer gets as `values`: an iterator that explains itself when it is taken for a list."""
 
+import sys
 from collections.abc import Generator, Iterator
 from itertools import repeat
 from operator import itemgetter
@@ -22,6 +23,8 @@ class Values:
     def __iter__(self) -> Iterator[Any]:
         if self._begun:
             self._refuse_second_pass()
+            if sys.getrefcount(self._items) > 2:  # Besides us and this call, a loop still holds it.
+                raise _OnePass("are being read by another loop")
         self._begun = True
         return self._items
 
@@ -51,7 +54,7 @@ class Values:
     def _list_method(self, *arguments: Any, **keywords: Any) -> NoReturn:
         raise _OnePass("are not a list")
 
-    append = copy = count = index = pop = reverse = sort = _list_method
+    append = copy = count = index = pop = reverse = sort = __array__ = _list_method
 
     def __repr__(self) -> str:
         return f"<the values of {self._key!r}: loop over them, once>"

@@ -1,0 +1,57 @@
+"""Before a job starts, check that each piece of a learner's code can be called as it will be."""
+
+import inspect
+from typing import Any
+
+from mrlab.errors import MRLabError, brief, did_you_mean, first_line
+from mrlab.stages.map import Mapper
+from mrlab.stages.reduce import Reducer
+
+_ARGUMENTS = {
+    "mapper": ["key", "value"], "combiner": ["key", "values"], "reducer": ["key", "values"],
+    "partitioner": ["key", "value", "reducers"], "sort_key": ["key"], "group_key": ["key"],
+}  # fmt: skip
+_BASES: dict[str, type] = {"mapper": Mapper, "combiner": Reducer, "reducer": Reducer}
+_USE_CONTEXT = " The context is self.context, and self.context.conf has the job's parameters."
+
+
+def check_code(job: Any) -> None:
+    for role, arguments in _ARGUMENTS.items():
+        if (code := getattr(job, role)) is None:
+            continue
+        base = _BASES.get(role)
+        if base and isinstance(code, type) and issubclass(code, base):
+            _check_arguments(role, _method(code, base), ["self", *arguments], _USE_CONTEXT)
+            for name in "__init__", "setup", "cleanup":
+                if inspect.isfunction(method := inspect.getattr_static(code, name)):
+                    _check_arguments(f"{role}'s {name}", method, ["self"], _USE_CONTEXT)
+        elif callable(code) and not (base and isinstance(code, type)):
+            _check_arguments(role, code, arguments)
+        else:
+            also = f", or a subclass of {base.__name__} (the class itself)" if base else ""
+            raise MRLabError(f"{role} takes a function of ({', '.join(arguments)}){also}, not {brief(code)}.")
+
+
+def _check_arguments(role: str, code: Any, arguments: list[str], advice: str = "") -> None:
+    try:
+        signature = inspect.signature(code)
+    except (ValueError, TypeError):  # Some built-ins have none.
+        return
+    try:
+        signature.bind(*arguments)
+    except TypeError:
+        raise MRLabError(
+            f"The {role} must take the arguments ({', '.join(arguments)}), but it takes {signature}.{advice}\n"
+            f"  Your code: {first_line(code) or brief(code)}"
+        ) from None
+
+
+def _method(code: type, base: type) -> Any:
+    """The `map` or `reduce` of a learner's class. A misnamed one would silently leave the default in place."""
+    name = "map" if base is Mapper else "reduce"
+    if getattr(code, name) is getattr(base, name) and not hasattr(code, "run"):
+        for other in dir(code):
+            near = other.lower().startswith(("map", "reduc", "combin")) or did_you_mean(other, [name], 0.75)
+            if near and not hasattr(base, other) and callable(getattr(code, other)):
+                raise MRLabError(f"{code.__name__}.{other} would never be called. Name it `{name}`.")
+    return getattr(code, name)
