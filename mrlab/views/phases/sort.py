@@ -57,8 +57,8 @@ def _draw(subject: Subject, partition: int, task: int = 0, **settings: Any) -> S
         return svg
     note(
         svg,
-        f"A record takes {BOOKKEEPING} bytes, plus key and value. The buffer spills when the next "
-        f"record's {BOOKKEEPING} bytes would reach the limit, or the record would not fit.",
+        f"A record takes {BOOKKEEPING} bytes plus its key and value. A spill starts when the next "
+        f"one's {BOOKKEEPING} would reach the limit, or it would not fit.",
     )
     limit = int(job.sort_buffer * job.spill_percent)
     scale = (RIGHT - X) / max(job.sort_buffer, *(spill.used for spill in mapper.spills[:MOST_SPILLS]))
