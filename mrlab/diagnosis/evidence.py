@@ -1,6 +1,6 @@
 """What a check hands back when two schedules disagree, and how the input for it is made small."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -16,7 +16,7 @@ SHRINKING_WORK = 250_000
 class Evidence:
     kind: str
     stage: str
-    answers: dict[str, Outcome | list[str]]
+    answers: Mapping[str, Outcome | list[str]]
     """What came out under each schedule, by its description."""
     detail: str = ""
     records: list[Record] = field(default_factory=list)
@@ -78,7 +78,7 @@ def shrunk(lab: Lab, trial: Trial, evidence: Evidence, in_time: Callable[[], boo
         return True
 
     records = evidence.records
-    any(shows(records[:count]) for count in (4, 16, 64, 256) if count < len(records))
+    any(shows(records[:count]) for count in (2, 3, 4, 7, 16, 64, 256) if count < len(records))
     size = len(evidence.records)
     while size > 1:
         size = (min(size, len(evidence.records)) + 1) // 2

@@ -11,14 +11,15 @@ from mrlab.diagnosis.evidence import Evidence, Trial, shrunk
 from mrlab.diagnosis.explain import explain
 from mrlab.diagnosis.lab import Lab, Pairs, outcome
 from mrlab.diagnosis.report import Report
-from mrlab.diagnosis.sample import Record, read_sample, thin
+from mrlab.diagnosis.sample import Record, read_sample, repeated, thin
 from mrlab.errors import MRLabError, TaskError, brief
 from mrlab.job import Job
 from mrlab.runtime.inputs import Inputs, split_inputs
+from mrlab.runtime.signatures import check_code
 
 MOST_WORK = 20_000
 """Input records plus map output pairs. A larger input is sampled."""
-SLOW_RUN, TIME_LIMIT = 0.5, 30
+SLOW_RUN, TIME_LIMIT = 1, 30
 """Seconds: one run of the job at which the sample stops growing, and the whole diagnosis."""
 
 
@@ -40,7 +41,7 @@ def diagnose(job: Job, inputs: Any) -> Report:
         raise MRLabError(
             f"diagnose takes a Job and its input, as in diagnose(job, 'books/'), not {brief(job)}."
         )
-    job._check_code()
+    check_code(job)
     lab = Lab(job)
     with lab.process.borrowed():
         return Examination(lab, split_inputs(inputs, job.input_format)).run()
@@ -50,6 +51,8 @@ class Examination:
     def __init__(self, lab: Lab, found: Inputs) -> None:
         self.lab, self.found, self.report = lab, found, Report()
         self.deadline = time.monotonic() + TIME_LIMIT
+        self.reducers = lab.job.reducers
+        """The job's own count, unless its partitioner turns out to be unusable."""
         self.records = self._sample()
 
     def run(self) -> Report:
@@ -85,7 +88,7 @@ class Examination:
                 return False
         leaks = self._finds(task_checks.leaks(lab))
         self._adds(outcome(task_checks.own_reader, lab, self.records))
-        if not (leaks or lab.stopped_a_task or self._shows(value_checks.value_orders(lab, 0))):
+        if not (leaks or lab.stopped_a_task):
             if not task_checks.knows_its_split(lab, self.records[:100]):
                 self._finds(task_checks.split_sizes(lab))
             else:
@@ -99,60 +102,75 @@ class Examination:
             or self._finds(key_checks.legal_partitions(lab))
             or self._finds(key_checks.scattered_groups(lab))
         ):
-            lab.reducers = 1
+            self.reducers = 1
+        elif key_checks.is_fixed(lab, self.records):
+            lab.reducers = self.reducers
         if self._finds(key_checks.repeatable_order(lab)):
             lab.code["sort_key"] = None
         else:
-            self._finds(key_checks.broken_groups(lab, self.records))
+            self._finds(key_checks.broken_groups(lab))
 
     def _check_shuffle(self) -> None:
         lab, records = self.lab, self.records
         self._finds(value_checks.value_orders(lab, self._repeats))
         # A fault may need more values for a key than a small test has, so its records are also given again.
-        more = [replace(record) for record in records[::2] + records] if self._repeats > 2 else []
+        more = records + repeated(records) if self._repeats > 2 else []
         if not self._finds(value_checks.combiner_runs(lab)) and more and self._runs(more):
             self._finds(value_checks.combiner_runs(lab), more)
         if not self.report.findings:
-            if lab.reducers > 1 and not key_checks.is_fixed(lab, records):
+            if self.reducers > lab.reducers:  # Several, and no fixed partitioner.
                 self._finds(key_checks.reducer_counts(lab))
             elif self._shows(key_checks.reducer_counts(lab)):
                 self.report.advice.append(advice.SINGLE_REDUCER if lab.reducers == 1 else advice.PER_REDUCER)
         if not self.report.findings:
-            self._finds([partial(self._failure, "reducer")])
+            self._check_reducer_runs()
         pairs = lab.mapped(records)
         self.report.advice += advice.about_numbers(lab, pairs)
         if isinstance(parts := outcome(self._reducer_inputs, pairs), list):
             self.report.advice += advice.about_load(lab, parts)
 
+    def _check_reducer_runs(self) -> None:
+        """On a sample a sound reducer may fail, for want of the other side of a join, say."""
+        trials = [partial(self._failure, "reducer")]
+        shown = self._shows(trials)
+        if shown and self.report.sampled and shown[1].stage == "reducer":
+            self.report.notes.append(
+                "The reducer fails on the sample, perhaps only for want of other records, so it was not checked. "
+                "Try a small input that is complete in itself."
+            )
+        elif shown:
+            self._finds(trials)
+
     def _sample(self) -> list[Record]:
         """Take more and more records, until they are all, or enough work."""
         lab = self.lab
         every, whole = read_sample(self.found, lab.conf)
-        count = 8
+        count = 3
         while True:
-            records, start = thin(every, count), time.monotonic()
+            records = thin(every, count)
+            slow = all(self._seconds_for(records) > SLOW_RUN for _ in range(2))  # Once may be bad luck.
             pairs = outcome(lab.mapped, records)
             work = len(records) + (len(pairs.keys) if isinstance(pairs, Pairs) else 0)
-            if isinstance(pairs, Pairs):
-                outcome(lab.finish, pairs, 1)
-            growth = min(8, MOST_WORK / (work + 1), 2 * SLOW_RUN / (time.monotonic() - start + 1e-6))
-            if work > MOST_WORK and count == 8 and len(records) > 3:
-                count = 3
-            elif len(records) == len(every) or growth < 1.1:
+            growth = min(4, MOST_WORK / (work + 1))
+            if slow or len(records) == len(every) or growth < 1.1:
                 break
-            else:
-                count = int(count * growth) + 1
+            count = int(count * growth) + 1
         self._repeats = max(1, min(12, 4000 // (work + 1)))
         """Small input is tried more often: it has fewer chances to show a fault."""
         self.report.checked = len(records)
         self.report.sampled = not whole or len(records) < len(every) or lab.stopped_a_task
         return records
 
+    def _seconds_for(self, records: list[Record]) -> float:
+        start = time.monotonic()
+        self._runs(records[:])
+        return time.monotonic() - start
+
     def _runs(self, records: list[Record]) -> bool:
         return not isinstance(outcome(lambda: self.lab.finish(self.lab.mapped(records))), TaskError)
 
     def _reducer_inputs(self, pairs: Pairs) -> list[Pairs]:
-        spill = self.lab.sort(pairs, self.lab.reducers)
+        spill = self.lab.sort(pairs, self.reducers)
         return self.lab.combine(spill) if self.lab.job.combiner else spill
 
     def _failure(self, stage: str, records: list[Record]) -> Evidence | None:
@@ -160,7 +178,7 @@ class Examination:
         lab = self.lab
         error = outcome(lab.mapped, records)
         if stage == "reducer" and isinstance(error, Pairs):
-            error = outcome(lab.finish, error, None, True)
+            error = outcome(lab.finish, error, self.reducers, True)
         if not isinstance(error, TaskError):
             return None
         return Evidence("error", error.stage or stage, {"As the job stands": error})
@@ -181,6 +199,8 @@ class Examination:
         if not (shown := self._shows(trials, records)):
             return False
         evidence = shrunk(self.lab, *shown, self._in_time)
+        if records and not evidence.detail:
+            evidence.detail = "Your input has too few values for a key to show this, so a record is repeated."
         again = outcome(shown[0], evidence.records)
         repeats = isinstance(again, Evidence) and repr(again.answers) == repr(evidence.answers)
         self.report.findings.append(explain(self.lab.job, evidence, repeats))

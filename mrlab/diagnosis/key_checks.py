@@ -9,11 +9,12 @@ from typing import Any
 from mrlab.diagnosis.evidence import Evidence, Trial, differ, disagreement
 from mrlab.diagnosis.lab import Lab, Pairs, outcome, own_tasks
 from mrlab.diagnosis.sample import Record, spread
+from mrlab.diagnosis.state import State
 from mrlab.errors import TaskError, brief
 from mrlab.stages.total_order import TotalOrderPartitioner
 
-ASKED_PAIRS = 2_000
-"""How many pairs a partitioner is asked about for a reducer count that the job does not have."""
+ASKED_PAIRS = 300
+"""How many pairs a partitioner is asked about once it has been asked about all."""
 MANY_REDUCERS = 1009
 
 
@@ -27,12 +28,12 @@ def _counts(lab: Lab) -> list[int]:
 
 def _asked(lab: Lab, records: list[Record], reducers: int) -> Pairs:
     pairs = lab.mapped(records)
-    return pairs if reducers == lab.job.reducers else pairs.pick(spread(range(len(pairs.keys)), ASKED_PAIRS))
+    return pairs if reducers == _counts(lab)[0] else pairs.pick(spread(range(len(pairs.keys)), ASKED_PAIRS))
 
 
 def _answers(lab: Lab, pairs: Pairs, reducers: int) -> list[Any]:
     """What the partitioner returns, legal or not."""
-    lab.process.start()
+    lab.process.start(after_map=True)
     lab.work += len(pairs.keys)
     return [lab.code["partitioner"](key, value, reducers) for key, value in pairs.listed()]
 
@@ -43,11 +44,12 @@ def _has_own_partitioner(lab: Lab) -> bool:
 
 def is_fixed(lab: Lab, records: list[Record]) -> bool:
     """Whether the partitioner was made for the job's reducer count: it has no use for more reducers."""
-    if lab.reducers == 1 or not _has_own_partitioner(lab):
-        return lab.reducers > 1 and isinstance(lab.job.partitioner, TotalOrderPartitioner)
+    own = lab.job.reducers
+    if own == 1 or not _has_own_partitioner(lab):
+        return own > 1 and isinstance(lab.job.partitioner, TotalOrderPartitioner)
     pairs = _asked(lab, records, 0)
-    more = outcome(_answers, lab, pairs, lab.reducers + MANY_REDUCERS)
-    return isinstance(more, TaskError) or more == outcome(_answers, lab, pairs, lab.reducers)
+    more = outcome(_answers, lab, pairs, own + MANY_REDUCERS)
+    return isinstance(more, TaskError) or more == outcome(_answers, lab, pairs, own)
 
 
 def repeatable_partitions(lab: Lab) -> Iterator[Trial]:
@@ -55,21 +57,22 @@ def repeatable_partitions(lab: Lab) -> Iterator[Trial]:
 
     def trial(reducers: int, number: int, blank: bool, records: list[Record]) -> Evidence | None:
         pairs = _asked(lab, records, reducers if number == 1 else 0)
-        backwards = pairs.pick([*range(len(pairs.keys))][::-1] * 2)
-        lab.process.hashed = False
+        order = [*reversed(range(len(pairs.keys))), *range(len(pairs.keys))[:5]]
+        lab.process.stand_ins.hashed = False
         with lab.process.acting(blank=blank):
             first = outcome(_answers, lab, pairs, reducers)
             with lab.process.acting(number=number):
-                second = outcome(_answers, lab, backwards, reducers)
+                second = outcome(_answers, lab, pairs.pick(order), reducers)
         if isinstance(first, TaskError) or isinstance(second, TaskError):
             return None
-        for key, one, other in zip(pairs.keys * 2, first * 2, second[::-1]):
+        for at, other in zip(order, second):
+            key, one = pairs.keys[at], first[at]
             if one != other:
                 answers: Any = {
                     f"In one map task, with {reducers} reducers": [f"{brief(key)} → reducer {one}"],
                     "In another map task": [f"{brief(key)} → reducer {other}"],
                 }
-                kind = "partition-hash" if lab.process.hashed else "partition-unrepeatable"
+                kind = "partition-hash" if lab.process.stand_ins.hashed else "partition-unrepeatable"
                 return Evidence(kind, "partitioner", answers)
         return None
 
@@ -83,8 +86,9 @@ def repeatable_partitions(lab: Lab) -> Iterator[Trial]:
 
 def hash_method(lab: Lab, records: list[Record]) -> Evidence | None:
     """`key.__hash__()` cannot be made to act as in another process, so it is recognised by its name."""
-    names = getattr(getattr(lab.job.partitioner, "__code__", None), "co_names", ())
-    if "__hash__" in names and "Text" in repr(lab.mapped(records).types[0]):
+    if "__hash__" not in lab.process.state.attributes or "Text" not in repr(lab.mapped(records).types[0]):
+        return None
+    if "__hash__" in State({"partitioner": lab.job.partitioner}).attributes:
         answers: Any = {"In one map task": ["some reducer"], "In another map task": ["often another"]}
         return Evidence("partition-hash", "partitioner", answers, "It calls `__hash__`.")
     return None
@@ -99,8 +103,8 @@ def legal_partitions(lab: Lab) -> Iterator[Trial]:
         if isinstance(answers, TaskError):
             return None
         for at, answer in enumerate(answers):
-            if (type(answer) is int or isinstance(answer, Integral)) and answer >= 0:
-                if answer < reducers:
+            if isinstance(answer, int | Integral) and int(answer) >= 0:
+                if int(answer) < reducers:
                     continue
                 if not own and outcome(_answers, lab, pairs.pick([at]), reducers + MANY_REDUCERS) == [answer]:
                     continue
@@ -133,7 +137,7 @@ def scattered_groups(lab: Lab) -> Iterator[Trial]:
 
     def trial(reducers: int, records: list[Record]) -> Evidence | None:
         pairs = _asked(lab, records, reducers)
-        lab.process.start()
+        lab.process.start(after_map=True)
         if isinstance(partitions := outcome(lab.partitions, pairs, reducers), TaskError):
             return None
         firsts: dict[Any, int] = {}
@@ -155,12 +159,11 @@ def scattered_groups(lab: Lab) -> Iterator[Trial]:
     return (partial(trial, count) for count in _counts(lab) if lab.job.group_key or _has_own_partitioner(lab))
 
 
-def broken_groups(lab: Lab, records: list[Record]) -> Iterator[Trial]:
+def broken_groups(lab: Lab) -> Iterator[Trial]:
     """In the sort order, no other key may come between two keys of a group."""
-    reducers = lab.reducers if lab.job.group_key and is_fixed(lab, records) else 1
 
     def trial(records: list[Record]) -> Evidence | None:
-        parts = lab.sort(lab.mapped(records), reducers)
+        parts = lab.sort(lab.mapped(records), lab.reducers)
         for part in parts:
             marks, last = _marks(lab, part), dict[Any, int]()
             for mark, run in groupby(range(len(marks)), marks.__getitem__):
@@ -218,5 +221,5 @@ def reducer_counts(lab: Lab) -> Iterator[Trial]:
         labels = "With one reducer", f"With {reducers} reducers"
         return found and Evidence("reducer-count", "reducer", dict(zip(labels, found)))
 
-    counts = [lab.reducers] if lab.reducers > 1 else [2, 5]
+    counts = [lab.job.reducers] if lab.job.reducers > 1 else [2, 5]
     return (partial(trial, count) for count in counts if lab.job.reducer)

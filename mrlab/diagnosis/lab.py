@@ -1,6 +1,6 @@
 """The engine's stages, called on records in memory, so that a check can choose the schedule."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import groupby
@@ -31,7 +31,7 @@ MOST_PAIRS = 30_000
 """A task is stopped when it has yielded so many."""
 TASK_WORK = 30
 """Starting a task is counted as much work as this many records."""
-ROLES = ["mapper", "combiner", "reducer", "partitioner", "sort_key", "group_key", "input_format"]
+ROLES = ["mapper", "combiner", "reducer", "partitioner", "sort_key", "group_key", "input_format", "conf"]
 Outcome = list[Pair] | TaskError
 
 
@@ -94,8 +94,8 @@ class Lab:
         self.job, self.conf = job, _task_conf(job)
         self.code = {role: getattr(_with_sort_order(job), role) for role in ROLES}
         self.process = Process(self.code)
-        self.reducers: int = job.reducers
-        """The job's own count, unless its partitioner turns out to be unusable."""
+        self.reducers = 1
+        """The count for checks that are not about it. One is the quickest, and asks no partitioner."""
         self.output_types = declared_types(job.output_types)
         map_output_types = declared_types(job.map_output_types)
         if job.reducers:
@@ -126,7 +126,9 @@ class Lab:
             return map_records(self.code["mapper"], read(), context, emitter)
 
         attempts = [(f"m_{task.number:06}", task.split, partial(run, task)) for task in tasks]
-        return self._tasks("mapper", attempts, self.map_output_types, reducers)
+        pairs = self._tasks("mapper", attempts, self.map_output_types, reducers)
+        self.process.map_ended()
+        return pairs
 
     def partitions(self, pairs: Pairs, reducers: int) -> list[int]:
         partitioner = self.code["partitioner"] or HashPartitioner()
@@ -139,7 +141,7 @@ class Lab:
 
     def sort(self, pairs: Pairs, reducers: int = 1) -> list[Pairs]:
         """One spill: for each partition, its pairs in order."""
-        self.process.start()
+        self.process.start(after_map=True)
         self.work += len(pairs.keys) + TASK_WORK
         if not pairs.keys:
             return [pairs] * reducers
@@ -187,7 +189,7 @@ class Lab:
     def _tasks(
         self,
         stage: str,
-        tasks: list[tuple[str, Split | None, Any]],
+        tasks: Sequence[tuple[str, Split | None, Any]],
         types: Types | None,
         reducers: int | None = None,
     ) -> Pairs:
@@ -196,7 +198,7 @@ class Lab:
         batches: list[Batch] = []
         reports = []
         for id, split, run in tasks:
-            self.process.start()
+            self.process.start(after_map=stage == "combiner")
             for attempt in range(self.job.max_attempts):
                 context, emitter = (
                     Context(conf, id, self.process.number + attempt, split),
@@ -209,7 +211,7 @@ class Lab:
                     if attempt + 1 == self.job.max_attempts:
                         raise
             self.counters.update(context.counts())
-            reports.append(Report(id, [], id, emitter.types))
+            reports.append(Report(id, [], label=id, types=emitter.types))
         return joined(batches, agreed_types(reports) or types or (NullWritable, NullWritable))
 
     def _bounded(self, batches: Iterator[Batch], emitter: Emitter) -> list[Batch]:

@@ -1,31 +1,27 @@
 """On a cluster each task attempt has a process of its own. This makes one process pass for many.
 
 Before a task, the learner's state is put back as it was, the random generators get another seed,
-and `hash` and `set` are replaced by ones that behave as in another process.
+and the stand-ins take their places.
 """
 
-import dataclasses
-import functools
-import hashlib
 import io
-import itertools
 import logging
 import random
-import sys
 import time
 import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
-from numbers import Number
+from types import ModuleType
 from typing import Any
 
 import numpy as np
 
+from mrlab.diagnosis.stand_ins import StandIns
 from mrlab.diagnosis.state import MISSING, Container, Place, State, Variable
 
-WATCHED_VALUES = 5_000
-"""How many values are put back before each task. Large tables are put back only at the end."""
-_CACHE = type(functools.cache(len))
+WATCHED_PLACES, WATCHED_VALUES = 300, 5_000
+"""So many places, of up to so many values, are put back before each task; large tables only at the end."""
+_CLOCKS = ["strftime", "ctime", "asctime", "localtime", "gmtime"]
 
 
 class Process:
@@ -33,16 +29,18 @@ class Process:
         self.state = State(code)
         self.number = 0
         """Which process this pretends to be."""
-        self.shared = self.blank = self.hashed = False
-        self._set = _set_of(self)
-        self._watched: list[Place] = []
-        room = WATCHED_VALUES
-        for place in self.state.places:
-            if isinstance(place, Variable) or len(place.original) < room:
-                self._watched.append(place)
-                room -= 1 if isinstance(place, Variable) else len(place.original) + 1
-            if room <= 0:
-                break
+        self.shared = self.blank = False
+        self.stand_ins = StandIns(lambda: self.number)
+        self._started: dict[Place, list[Any]] = {}
+        self._after_map: dict[Place, list[Any]] = {}
+        kept = self.state.filled | self.state.assigned
+        small = (
+            place
+            for place in self.state.places
+            if len(place.original) <= WATCHED_VALUES or place.name in kept
+        )
+        likeliest = sorted(small, key=lambda place: (not isinstance(place, Variable), place.name not in kept))
+        self._watched = likeliest[:WATCHED_PLACES]
 
     @contextmanager
     def borrowed(self) -> Iterator[None]:
@@ -60,12 +58,16 @@ class Process:
             self.start()
             yield
 
-    def start(self) -> None:
-        """A task begins: in a new process, unless tasks share this one."""
+    def start(self, after_map: bool = False) -> None:
+        """A task begins: in a new process, unless tasks share this one.
+
+        A partitioner or combiner runs `after_map`: in the mapper's process, and with what it left there.
+        """
         if self.shared:
             return
-        for place in self._watched:
-            place.put(self._at_start(place))
+        self._started = {place: self._at_start(place) for place in self._watched}
+        for place, values in (self._started | self._after_map if after_map else self._started).items():
+            place.put(values)
         random.seed(self.number)
         if "random" in self.state.used:
             np.random.seed(self.number)
@@ -81,10 +83,13 @@ class Process:
         finally:
             vars(self).update(before)
 
-    def changed(self) -> list[str]:
-        """The names under which the last task left something."""
-        kept = self.state.filled | self.state.assigned
-        return sorted({p.name for p in self._watched if p.name in kept and not p.holds(self._at_start(p))})
+    def map_ended(self) -> None:
+        if not self.shared:
+            self._after_map = {place: place.read() for place in self.changed()}
+
+    def changed(self) -> list[Place]:
+        """Where tasks have left something since this process started."""
+        return [place for place, values in self._started.items() if not place.holds(values)]
 
     @property
     def may_be_used(self) -> bool:
@@ -93,10 +98,12 @@ class Process:
 
     @property
     def reads_clock(self) -> bool:
-        values = (place.original[0] for place in self._watched if isinstance(place, Variable))
-        timed = any(value is time or value is time.time or value is time.strftime for value in values)
-        names = {"time", "strftime", "ctime", "asctime", "localtime", "gmtime"} if timed else set()
-        return bool(self.state.used & {"now", "utcnow", *names})
+        """In a way for which there is no stand-in."""
+        imported = [place.original[0] for place in self._watched if isinstance(place, Variable)]
+        modules = [value for value in imported if isinstance(value, ModuleType)]
+        if any(getattr(time, name) is value for value in imported for name in _CLOCKS):
+            return True
+        return bool(self.state.attributes & {"now", "utcnow", *(_CLOCKS if time in modules else ())})
 
     def _blank(self, place: Place) -> list[Any] | None:
         """A guess at what the place held before any run."""
@@ -117,52 +124,7 @@ class Process:
         value = place.original[0]
         if value is MISSING and place.name in ("hash", "set") and place in self.state.globals:
             value = hash if place.name == "hash" else set
-        if value is hash:
-            return [self._hash]
-        if value is set:
-            return [self._set]
-        if type(value) is itertools.count and repr(value)[6:-1].isdigit():
-            return [itertools.count(int(repr(value)[6:-1]))]
-        if isinstance(value, _CACHE):
-            return [functools.lru_cache(**value.cache_parameters())(value.__wrapped__)]
-        return [value]
-
-    def _hash(self, thing: Any) -> int:
-        """Python salts the hash of text with a number that it draws when it starts."""
-        caller = sys._getframe(1)
-        # A class's `__hash__` is salted if the learner asked for it, but not if a dict did.
-        asker = caller.f_back if caller.f_code.co_name == "__hash__" else None
-        for_a_dict = asker and asker.f_code is not Process._hash.__code__
-        if for_a_dict or not _is_salted(thing) or dataclasses.is_dataclass(thing):
-            return hash(thing)
-        self.hashed = True
-        return int.from_bytes(hashlib.sha256(ascii((self.number, thing)).encode()).digest()[:8], signed=True)
-
-
-def _is_salted(thing: Any) -> bool:
-    if isinstance(thing, tuple | frozenset):
-        return any(map(_is_salted, thing))
-    return not isinstance(thing, Number)
-
-
-def _set_of(process: Process) -> type:
-    class AnySet(type):
-        def __instancecheck__(cls, thing: Any) -> bool:
-            return isinstance(thing, set)
-
-    class Set(set[Any], metaclass=AnySet):
-        """A set of text lists its members in an order that differs from process to process."""
-
-        def __iter__(self) -> Iterator[Any]:
-            members = list(super().__iter__())
-            if any(map(_is_salted, members)):
-                members.sort(key=repr, reverse=process.number % 2 == 1)
-            return iter(members)
-
-        def __repr__(self) -> str:
-            return "{" + repr(list(self))[1:-1] + "}" if self else "set()"
-
-    return Set
+        return [self.stand_ins.of(value)]
 
 
 class _Nowhere(io.BytesIO):

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
+from mrlab.diagnosis.state import PLAIN
 from mrlab.runtime.context import Context
 from mrlab.runtime.inputs import Inputs
 from mrlab.stages.input_formats import CombineFileInputFormat, FileInputFormat
@@ -35,7 +36,7 @@ class Record:
 
 def unshared(value: Any) -> Any:
     """A copy that code may change."""
-    if type(value) in (str, int, bytes, float):
+    if PLAIN.issuperset(map(type, value if isinstance(value, tuple) else [value])):
         return value
     try:
         return copy.deepcopy(value)
@@ -106,6 +107,12 @@ def thin(records: list[Record], count: int) -> list[Record]:
         return [some[at] for start in starts for at in range(start, start + count // RUNS)]
 
     return share(records, count, lambda record: record.piece.path, runs)
+
+
+def repeated(records: list[Record]) -> list[Record]:
+    """The records as they would be if their files held everything twice."""
+    by_offset = all(type(record.key) is int and record.key == record.offset for record in records)
+    return [replace(r, key=r.key + r.piece.path.stat().st_size if by_offset else r.key) for r in records]
 
 
 def spread(items: Sequence[T], count: int) -> Sequence[T]:

@@ -24,6 +24,11 @@ def names_used(code: CodeType) -> list[str]:
     return list(dict.fromkeys(name for inner in _nested(code) for name in inner.co_names))
 
 
+def attributes_used(code: CodeType) -> set[str]:
+    steps = (step for inner in _nested(code) for step in dis.get_instructions(inner))
+    return {step.argval for step in steps if step.opname in ("LOAD_ATTR", "LOAD_METHOD")}
+
+
 def names_filled(code: CodeType) -> set[str]:
     """The names of containers that the code adds to.
 

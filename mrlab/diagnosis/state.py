@@ -18,12 +18,12 @@ from typing import Any
 
 import numpy as np
 
-from mrlab.diagnosis.source import names_assigned, names_filled, names_used
+from mrlab.diagnosis.source import attributes_used, names_assigned, names_filled, names_used
 from mrlab.errors import learners_line
 
 MISSING: Any = object()
-MOST_PLACES = 100_000
-_PLAIN = {str, int, float, bool, bytes, type(None)}
+MOST_PLACES, MOST_OBJECTS = 100_000, 2_000
+PLAIN = {str, int, float, bool, bytes, type(None)}
 
 
 class Place:
@@ -99,6 +99,13 @@ def _attribute(owner: Any, name: str, label: str = "") -> Variable:
     return Variable(label or name, get, partial(setattr, owner, name), partial(delattr, owner, name))
 
 
+def _default(function: Any, at: int, name: str) -> Variable:
+    def set(value: Any) -> None:
+        function.__defaults__ = (*function.__defaults__[:at], value, *function.__defaults__[at + 1 :])
+
+    return Variable(name, lambda: function.__defaults__[at], set, lambda: None)
+
+
 class State:
     """All the places that can be reached from `roots`, the nearest first."""
 
@@ -106,6 +113,7 @@ class State:
         self.places: list[Place] = []
         self.globals: set[Place] = set()
         self.used: set[str] = set()
+        self.attributes: set[str] = set()
         self.filled: set[str] = set()
         self.assigned: set[str] = set()
         self._seen: dict[tuple[int, str], Any] = {}
@@ -116,8 +124,8 @@ class State:
         while found or waiting:
             for place in found:
                 self.places.append(place)
-                inner = (value for value in place.original if type(value) not in _PLAIN)
-                waiting += ((place.name, value) for value in islice(inner, MOST_PLACES))
+                inner = (value for value in place.original if type(value) not in PLAIN)
+                waiting += ((place.name, value) for value in islice(inner, MOST_PLACES // 5))
             found = list(self._inside(*waiting.popleft())) if waiting else []
             if not (found or waiting):
                 found = list(self._attributes())
@@ -134,7 +142,7 @@ class State:
         if not isinstance(function, FunctionType):
             return False
         module = function.__module__ or ""
-        given = module in self._modules and not module.startswith(("mrlab.stages", "functools"))
+        given = module in self._modules and not module.startswith(("mrlab.stages", "mrlab.job", "functools"))
         return given or bool(learners_line(function.__code__, 0))
 
     def _is_learners_class(self, kind: type) -> bool:
@@ -149,7 +157,8 @@ class State:
         if isinstance(thing, dict | list | set | deque | bytearray):
             yield Container(name, thing)
         elif isinstance(thing, tuple):
-            yield _fixed(name, *thing)
+            if not PLAIN.issuperset(map(type, thing)):
+                yield _fixed(name, *thing)
         elif isinstance(thing, random.Random) and not isinstance(thing, random.SystemRandom):
             yield Opaque(name, thing.getstate, thing.setstate)
         elif isinstance(thing, np.random.Generator):
@@ -174,8 +183,9 @@ class State:
         elif self._is_learners(thing):
             yield from self._inside_function(thing)
         elif isinstance(thing, SimpleNamespace) or self._is_learners_class(type(thing)):
-            yield _fixed(name, type(thing))
-            self._owners.append(thing)
+            if len(self._owners) < MOST_OBJECTS:
+                self._owners.append(thing)
+                yield _fixed(name, type(thing))
         elif wrapped := inspect.getattr_static(thing, "__wrapped__", None):
             yield _fixed(
                 name, thing.__wrapped__ if isinstance(thing, staticmethod | classmethod) else wrapped
@@ -184,6 +194,7 @@ class State:
     def _inside_function(self, function: FunctionType) -> Iterator[Place]:
         code = function.__code__
         self.used.update(names := names_used(code))
+        self.attributes |= attributes_used(code)
         self.filled |= names_filled(code)
         self.assigned |= names_assigned(code)
         self._owners.append(function)
@@ -196,9 +207,11 @@ class State:
         for name, cell in zip(code.co_freevars, function.__closure__ or ()):
             if self._is_new(cell):
                 yield _attribute(cell, "cell_contents", name)
-        for name, parameter in inspect.signature(function, follow_wrapped=False).parameters.items():
-            if parameter.default is not parameter.empty:
-                yield _fixed(name, parameter.default)
+        count = len(function.__defaults__ or ())
+        for at, name in enumerate(code.co_varnames[code.co_argcount - count : code.co_argcount]):
+            yield _default(function, at, name)
+        keywords = function.__kwdefaults__ or {}
+        yield from (_entry(keywords, name) for name in keywords)
 
     def _attributes(self) -> Iterator[Place]:
         """Of modules, classes, functions and objects: the attributes that the code names."""

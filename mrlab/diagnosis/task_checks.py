@@ -32,13 +32,14 @@ def attempts(lab: Lab, stage: str, count: int) -> Iterator[Trial]:
         first = run()
         with lab.process.acting(number=number):
             second = run()
-        return _two_attempts(stage, first, second)
+        return _two_attempts(lab, stage, first, second)
 
     return (partial(trial, number) for number in range(1, count + 1))
 
 
-def _two_attempts(stage: str, first: Outcome, second: Outcome) -> Evidence | None:
-    if isinstance(first, TaskError) or isinstance(second, TaskError) or not differ(first, second, 1e-15):
+def _two_attempts(lab: Lab, stage: str, first: Outcome, second: Outcome) -> Evidence | None:
+    rounding = 1e-12 if "set" in lab.process.state.used else 0  # A sum over a set has no fixed order.
+    if isinstance(first, TaskError) or isinstance(second, TaskError) or not differ(first, second, rounding):
         return None
     return Evidence("unrepeatable", stage, {"One attempt": first, "Another attempt": second})
 
@@ -52,7 +53,7 @@ def attempts_a_second_later(lab: Lab, records: list[Record]) -> Evidence | None:
     firsts = [run() for _, _, run in runs]
     time.sleep(1.01 - time.time() % 1)
     for (stage, some, run), first in zip(runs, firsts):
-        if evidence := _two_attempts(stage, first, run()):
+        if evidence := _two_attempts(lab, stage, first, run()):
             return replace(evidence, records=some)
     return None
 
@@ -67,7 +68,7 @@ def leaks(lab: Lab) -> Iterator[Trial]:
         return {"mapper": mapped.listed(), "reducer": outcome(lab.finish, mapped, None, True)}
 
     def trial(blank: bool, records: list[Record]) -> Evidence | None:
-        tasks = smaller_tasks(records, [len(records) // 2])
+        tasks = smaller_tasks(records, [1, len(records) // 2])
         with lab.process.acting(blank=blank):
             apart = run(tasks)
             with lab.process.acting(shared=True):
@@ -77,7 +78,7 @@ def leaks(lab: Lab) -> Iterator[Trial]:
                         if blank and isinstance(apart[stage], TaskError):
                             return None
                         if differ(apart[stage], answer, 1e-12):
-                            names = ", ".join(f"`{name}`" for name in lab.process.changed()[:5])
+                            names = ", ".join(sorted({f"`{p.name}`" for p in lab.process.changed()})[:5])
                             answers = {"With a new process for each task": apart[stage], label: answer}
                             detail = names and f"A task changes {names}, and the next one finds it so."
                             blamed = stage if stage == "mapper" else _keeper(lab, tasks)
@@ -159,7 +160,7 @@ def own_reader(lab: Lab, records: list[Record]) -> Evidence | None:
                 some if isinstance(some, TaskError) else [(r.key, r.value) for r in some]
                 for some in (whole, cut)
             ]
-            if not differ(*seen):
+            if not differ(seen[0], seen[1]):
                 continue
             results = [
                 outcome(lambda some=some: lab.finish(lab.map(own_tasks(some)))) for some in (whole, cut)

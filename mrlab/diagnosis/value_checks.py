@@ -1,9 +1,10 @@
 """Checks of a key's values: in another order, and combined never, once or many times."""
 
-import random
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from hashlib import sha1
+from itertools import count
 from typing import Any
 
 from mrlab.diagnosis.evidence import Evidence, Trial, disagreement
@@ -21,19 +22,23 @@ def _compared(lab: Lab, pairs: Pairs, one: Schedule, other: Schedule) -> Any:
     return disagreement(lab, pairs.values, partial(with_values, one), partial(with_values, other))
 
 
-def _reversed(pairs: Pairs) -> Pairs:
-    return pairs.pick(range(len(pairs.keys))[::-1])
+def _reversed(pairs: Pairs) -> Sequence[int]:
+    return range(len(pairs.keys))[::-1]
 
 
-def _shuffled(seed: int, pairs: Pairs) -> Pairs:
-    return pairs.pick(random.Random(seed).sample(range(len(pairs.keys)), len(pairs.keys)))
+def _shuffled(seed: int, pairs: Pairs) -> Sequence[int]:
+    """A value draws the same lot whatever other records there are, so that the input can be shrunk."""
+    seen: dict[str, Iterator[int]] = defaultdict(count)
+    lots = [sha1(f"{seed} {next(seen[text])} {text}".encode()).digest() for text in map(repr, pairs.listed())]
+    return sorted(range(len(lots)), key=lots.__getitem__)
 
 
 def value_orders(lab: Lab, shuffles: int) -> Iterator[Trial]:
     """The sort puts the keys back in order, so only the values of equal keys end up moved."""
 
-    def trial(how: str, reorder: Callable[[Pairs], Pairs], records: list[Record]) -> Evidence | None:
-        found = _compared(lab, lab.mapped(records), lab.finish, lambda pairs: lab.finish(reorder(pairs)))
+    def trial(how: str, reorder: Callable[[Pairs], Sequence[int]], records: list[Record]) -> Evidence | None:
+        order = reorder(lab.mapped(records))
+        found = _compared(lab, lab.mapped(records), lab.finish, lambda pairs: lab.finish(pairs.pick(order)))
         labels = "With the values in the order of the input", f"With the values {how}"
         return found and Evidence("value-order", "reducer", dict(zip(labels, found)))
 
@@ -61,13 +66,14 @@ def combiner_runs(lab: Lab) -> Iterator[Trial]:
         return spill
 
     def apart(cut: Callable[[int], int], times: tuple[int, int, int], pairs: Pairs) -> list[Pairs]:
-        merged = lab.merge([whole(count, spill) for count, spill in zip(times, _two_spills(pairs, cut))])
+        merged = lab.merge([whole(n, spill) for n, spill in zip(times, _two_spills(pairs, cut))])
         return lab.combine(merged) if times[2] else merged
 
     def trial(
         how: str, schedule: Schedule, records: list[Record], backwards: bool = False
     ) -> Evidence | None:
-        pairs = _reversed(lab.mapped(records)) if backwards else lab.mapped(records)
+        pairs = lab.mapped(records)
+        pairs = pairs.pick(_reversed(pairs)) if backwards else pairs
         found = _compared(lab, pairs, lab.finish, lambda pairs: lab.reduce(schedule(pairs)))
         if not found:
             return None
@@ -101,9 +107,9 @@ def combiner_runs(lab: Lab) -> Iterator[Trial]:
         return
     yield keeps_keys
     yield partial(trial, "run once", partial(whole, 1))
-    first, half = (lambda count: 1), (lambda count: (count + 1) // 2)
+    first, half = (lambda size: 1), (lambda size: (size + 1) // 2)
     yield partial(trial, "run on a key's first value, and on the rest", partial(apart, first, (1, 1, 0)))
     yield partial(trial, "run twice", partial(whole, 2))
     yield partial(trial, "run on only half of a key's values", partial(apart, half, (1, 0, 0)))
     yield partial(trial, "run on each half of the values, then on both", partial(apart, half, (1, 1, 1)))
-    yield partial(trial, "run many times", partial(apart, lambda count: count - 1, (2, 0, 1)), backwards=True)
+    yield partial(trial, "run many times", partial(apart, lambda size: size - 1, (2, 0, 1)), backwards=True)
