@@ -197,3 +197,9 @@ def test_a_failure_after_an_edit_appears_in_the_view():
     view = show.group().set(text="1950 warm")
     assert "invalid literal for int()" in view.error
     assert not view.set(text="1950 1").error
+
+
+def test_many_long_readers_stop_at_a_height_that_can_be_scrolled():
+    view = show.read(("word " * 17 + "\n") * 30, split_size=90)
+    check(view)
+    assert view.picture.height < 2000 and view.picture.texts[-1].startswith("Not drawn")

@@ -20,6 +20,7 @@ from mrlab.views.view import View
 
 EXAMPLE = "ant\nbee\r\n猫 cat\ndog\nemu\n"
 MOST_READERS = 12
+MOST_HEIGHT = 1600
 X = 104
 ROOM = RIGHT - X
 CELLS = 44
@@ -62,7 +63,7 @@ def _draw(subject: Subject, split_size: int = 0, lines_per_split: int = 0) -> Sv
     _legend(svg)
     path, drawn, records = None, 0, 0
     for number, piece, its_format in pieces[:MOST_READERS]:
-        if records >= MOST_RECORDS:
+        if records >= MOST_RECORDS or svg.height > MOST_HEIGHT:
             break
         if piece.path != path:
             _whole_file(svg, piece, its_format)
