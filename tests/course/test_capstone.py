@@ -1,7 +1,11 @@
 """The capstone's medals are won by the steps that its hints name."""
 
+import re
+from collections import Counter, defaultdict
+
 import pytest
 
+from mrlab import Job, Mapper
 from mrlab.course import exercise
 from mrlab.course.exercises.common import add
 from mrlab.course.exercises.lesson15 import PLAIN
@@ -32,3 +36,24 @@ def test_each_lever_wins_the_next_medal(jobs, medal):
 
 def test_shuffling_nothing_does_not_pass():
     assert not exercise("lean-index").check([solution().replace(reducers=0)]).passed
+
+
+def test_the_solution_can_be_beaten_by_naming_each_document_once():
+    class OneRecord(Mapper):
+        def run(self, lines):
+            counts = Counter(word for _, line in lines for word in line.split())
+            yield None, (self.context.split.name, " ".join(f"{word} {n}" for word, n in counts.items()))
+
+    def unpack(nothing, records):
+        index = defaultdict(Counter)
+        for document, text in records:
+            for word, count in re.findall(r"(\S+) (\d+)", text):
+                index[word][document] += int(count)
+        for word, postings in index.items():
+            yield word, " ".join(f"{document}:{count}" for document, count in sorted(postings.items()))
+
+    def score(job):
+        text = exercise("lean-index").check([job]).text
+        return int(re.search(r"shuffles ([\d,]+)", text)[1].replace(",", ""))
+
+    assert score(Job(mapper=OneRecord, reducer=unpack)) < score(solution())
