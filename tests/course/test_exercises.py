@@ -1,10 +1,12 @@
 """Every exercise, run as the notebook cell that a learner would run."""
 
+import ast
 import dataclasses
 import json
 import linecache
 
 import pytest
+from IPython.core.inputtransformer2 import TransformerManager
 
 from mrlab import (
     FileSplit,
@@ -69,12 +71,19 @@ def test_hints_are_graded_and_code_meets_several_inputs(one):
 
 
 @pytest.mark.parametrize("lesson", exercises_by_lesson())
-def test_the_notebook_holds_the_tested_stubs(lesson):
+def test_the_notebook_holds_the_tested_stubs_and_imports_what_their_solutions_use(lesson):
     [path] = lessons_folder().glob(lesson.removeprefix("lesson") + "-*.ipynb")
     cells = json.loads(path.read_text("utf-8"))["cells"]
     code = ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]
     checks = [source for source in code if 'exercise("' in source and ").check(" in source]
     assert sorted(checks) == sorted(one.cell() for one in exercises_by_lesson()[lesson])
+
+    for one in exercises_by_lesson()[lesson]:
+        sources = [*code[: code.index(one.cell())], one.solution_code()]
+        above = ast.parse("".join(map(TransformerManager().transform_cell, sources)))
+        imported = {node.name for node in ast.walk(above) if isinstance(node, ast.alias)}
+        used = {node.id for node in ast.walk(above) if isinstance(node, ast.Name)}
+        assert used & starting_names().keys() <= imported, f"The solution of {one.name} lacks an import."
 
 
 def test_names_are_unique():

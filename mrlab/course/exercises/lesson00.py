@@ -7,11 +7,11 @@ EXERCISES = [
     Predict(
         name="first-try",
         stub="lines = ...  # a number",
-        answer=lambda: len(run_on(WORD_COUNT.replace(reducers=2), "to be or\nnot to be\n").records()),
-        wrong="lines = 6",
+        answer=lambda: len(run_on(WORD_COUNT, "the cat sees the dog\n猫 sees the cat\n").records()),
+        wrong="lines = 9",
         hints=[
             "Look at the last step of the picture.",
-            "`to` comes twice in the text, but gets only one line. Count the different words.",
+            "`the` comes three times in the text, but gets only one line. Count the different words.",
         ],
         why="The job writes one line for each different word.",
     ),
