@@ -24,7 +24,7 @@ from mrlab.stages.map import map_records
 from mrlab.stages.partition import HashPartitioner, KeyPartitioner, partition_each
 from mrlab.stages.reduce import reduce_groups
 from mrlab.stages.sort import sort_load
-from mrlab.stages.split import CombineFileSplit, Split
+from mrlab.stages.split import CombineFileSplit, FileSplit, Split
 from mrlab.submit import _task_conf, _with_sort_order
 
 MOST_PAIRS = 30_000
@@ -86,6 +86,25 @@ def smaller_tasks(records: list[Record], cuts: Iterable[int]) -> list[Task]:
                 pieces[0] = replace(pieces[0], start=start, length=max(0, pieces[0].end - start))
             smaller = CombineFileSplit(tuple(pieces)) if isinstance(split, CombineFileSplit) else pieces[0]
             tasks.append(Task(len(tasks), smaller if len(parts) > 1 else split, part))
+    return tasks
+
+
+def larger_tasks(records: list[Record]) -> list[Task]:
+    """One task for each file that is now cut by size."""
+
+    def file(task: Task) -> Any:
+        return (
+            task.split.path
+            if isinstance(task.split, FileSplit) and task.records[0].splitable
+            else task.number
+        )
+
+    tasks = []
+    for _, some in groupby(own_tasks(records), file):
+        first, *others = some
+        if isinstance(split := first.split, FileSplit) and others:
+            split = replace(split, length=others[-1].records[-1].piece.end - split.start)
+        tasks.append(Task(first.number, split, [r for task in (first, *others) for r in task.records]))
     return tasks
 
 

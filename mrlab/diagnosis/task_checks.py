@@ -8,7 +8,7 @@ from itertools import islice
 from typing import Any
 
 from mrlab.diagnosis.evidence import Evidence, Trial, differ, disagreement
-from mrlab.diagnosis.lab import Lab, Outcome, Task, outcome, own_tasks, smaller_tasks
+from mrlab.diagnosis.lab import Lab, Outcome, Task, larger_tasks, outcome, own_tasks, smaller_tasks
 from mrlab.diagnosis.sample import Record, is_built_in, read_piece, spread
 from mrlab.errors import TaskError
 from mrlab.stages.listing import InputFile
@@ -111,25 +111,26 @@ def knows_its_split(lab: Lab, records: list[Record]) -> bool:
 
 
 def split_sizes(lab: Lab) -> Iterator[Trial]:
-    """The same records, shared among more map tasks."""
+    """The same records, shared among more map tasks, or fewer."""
 
-    def trial(cuts: Callable[[int], Any], records: list[Record]) -> Evidence | None:
-        def run(cuts: Any, values: list[Any]) -> Any:
-            same = all(record.value is value for record, value in zip(records, values))
-            changed = records if same else [replace(r, value=value) for r, value in zip(records, values)]
-            return lab.finish(lab.map(smaller_tasks(changed, cuts)))
+    def trial(other_tasks: Callable[[list[Record]], list[Task]], records: list[Record]) -> Evidence | None:
+        def run(tasks_of: Callable[[list[Record]], list[Task]], values: list[Any]) -> Any:
+            changed = [
+                r if r.value is value else replace(r, value=value) for r, value in zip(records, values)
+            ]
+            return lab.finish(lab.map(tasks_of(changed)))
 
-        tasks = smaller_tasks(records, chosen := cuts(len(records)))
-        if lab.map(tasks) == lab.mapped(records):
+        tasks, own = other_tasks(records), own_tasks(records)
+        if len(tasks) == len(own) or outcome(lab.map, tasks) == lab.mapped(records):
             return None
-        found = disagreement(
-            lab, [record.value for record in records], partial(run, []), partial(run, chosen)
-        )
-        labels = f"With {_tasks_of(own_tasks(records))}", f"With {_tasks_of(tasks)}"
+        values = [record.value for record in records]
+        found = disagreement(lab, values, partial(run, own_tasks), partial(run, other_tasks))
+        labels = f"With {_tasks_of(own)}", f"With {_tasks_of(tasks)}"
         return found and Evidence("split-size", "mapper", dict(zip(labels, found)))
 
-    yield partial(trial, lambda count: [count // 3 + 1])
-    yield partial(trial, lambda count: [1, *spread(range(count), 24)])
+    yield partial(trial, lambda records: smaller_tasks(records, [len(records) // 3 + 1]))
+    yield partial(trial, lambda records: smaller_tasks(records, [1, *spread(range(len(records)), 24)]))
+    yield partial(trial, larger_tasks)
 
 
 def _tasks_of(tasks: list[Task]) -> str:

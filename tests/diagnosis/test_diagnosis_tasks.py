@@ -261,6 +261,9 @@ def test_a_mapper_that_takes_its_split_for_the_whole_file():
     assert kinds(mapper=SkipsFirst) == ["split-size"]
     assert kinds(READINGS, mapper=OwnMean, reducer=mean) == ["split-size"]
     assert kinds(mapper=SkipsHeader) == []
+    line_each = TextInputFormat(max_split_size=3)
+    assert kinds(mapper=SkipsFirst, input_format=line_each) == ["split-size"]
+    assert kinds(mapper=SkipsHeader, input_format=line_each) == []
 
 
 def test_a_top_three_in_each_task_is_sound_if_a_reducer_merges_them():
