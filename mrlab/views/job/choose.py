@@ -140,7 +140,7 @@ class _Chooser:
             if column == "Map":
                 return Block("buffer", nodes, f"{spill.used:,} B", number)
             if column == "Sort" and self.job.combiner:  # Only the combiner's output reaches the disk.
-                return Block("sorted", nodes or [Node("more", (plural(spill.count, "record"),))], "", number)
+                return Block("sorted", nodes or [Node("more", (plural(spill.count, "pair"),))], "", number)
             return Block(f"spill {number}", nodes or _totals(spill.segments, rows), "", number)
 
         return _blocks([spill.count for spill in task.spills], rows, "spill", block, ids)
@@ -152,7 +152,7 @@ class _Chooser:
         for node in nodes:
             node.call = call_of.get(node.ids[0]) if node.kind == "record" else None
         if not nodes and (count := task.counters["REDUCE_INPUT_RECORDS"]):
-            totals = plural(count, "record"), plural(task.counters["REDUCE_INPUT_GROUPS"], "group")
+            totals = plural(count, "pair"), plural(task.counters["REDUCE_INPUT_GROUPS"], "group")
             nodes = [Node("more", (total,)) for total in totals]
         part = self.part(task, rows, "reducer", "REDUCE_OUTPUT_RECORDS")
         return Lane(task, {"Group": [Block("", nodes)], "Reduce": [part]})
@@ -164,7 +164,7 @@ class _Chooser:
                 node.kind = "line"
             if node.kind == "line" and node.ids:
                 node.shown = as_written(self.trace.records[node.ids[0]], self.job.output_format, self.trace)
-                node.where = f"{task.part} record {node.ids[0] - task.outputs[0] + 1}"
+                node.where = f"record {node.ids[0] - task.outputs[0] + 1} of {task.part}"
         return Block(str(task.part), nodes)
 
     def nodes(self, ids: Ids, rows: int, partitioned: bool = False) -> list[Node]:
@@ -199,7 +199,7 @@ def _samples(task: TaskTrace, stage: str, counter: str, rows: int) -> list[Node]
 def _totals(segments: list[SegmentTrace], rows: int) -> list[Node]:
     full = [segment for segment in segments if segment.count]
     shown = full if len(full) <= rows else full[: rows - 1]
-    nodes = [Node("more", (f"{segment.count:,}",), partition=segment.partition) for segment in shown]
+    nodes = [Node("more", (plural(segment.count, "pair"),), partition=segment.partition) for segment in shown]
     if rest := full[len(shown) :]:
         nodes.append(Node("more", (f"+ {sum(segment.count for segment in rest):,} more",)))
     return nodes

@@ -57,7 +57,7 @@ class JobPicture(Svg):
             for step in self.story.steps
         ]
         nodes = [
-            {"kin": f"{kin:#x}", "kind": node.kind, "where": visible(node.where), "name": _name(node)}
+            {"kin": f"{kin:#x}", "kind": node.kind, "where": visible(node.where), "name": _name(node, run)}
             for node, kin in zip(self.nodes, lineage.kin(list(self.nodes), run.trace))
         ]
         return {
@@ -191,10 +191,11 @@ class JobPicture(Svg):
                 self.text(first.x, first.y - 11, "Pairs for the other reducers", "muted", size=13)
 
 
-def _name(node: Node) -> str:
-    if node.kind == "more":
-        return "What was left out here"
-    return "This piece of the file" if node.kind == "bytes" else spoken(*node.shown)
+def _name(node: Node, run: Run) -> str:
+    if node.kind in ("more", "bytes") or not node.ids:
+        return "these bytes" if node.kind == "bytes" else "these records"
+    record = run.trace.records[node.ids[0]]
+    return spoken(record.key, record.value)
 
 
 def _notes(run: Run, picture: JobPicture) -> list[str]:
@@ -202,7 +203,7 @@ def _notes(run: Run, picture: JobPicture) -> list[str]:
     trace, notes = run.trace, []
     if not trace.complete:
         notes.append("This run was not traced, so these are its totals and first few records. To follow "
-                     "records and use the controls, run the job on a small input, or with trace=True.")  # fmt: skip
+                     "records, run the job on a small input, or with trace=True.")  # fmt: skip
     elif any(node.kind == "more" for node in picture.nodes):
         notes.append(
             "This is a sample: dashed boxes stand for what was left out. The counters count everything."

@@ -36,8 +36,9 @@ const FRAME = `
   <div class="mr-counters"></div>`;
 
 function listed(nodes) {
-  const places = nodes.slice(0, 3).map((node) => node.where);
-  return places.join(", ") + (nodes.length > 3 ? ` and ${nodes.length - 3} more` : "");
+  const places = nodes.map((node) => node.where);
+  if (places.length > 3) places.splice(2, Infinity, `${places.length - 2} more places`);
+  return new Intl.ListFormat("en-GB").format(places);
 }
 
 function mount(el) {
@@ -133,7 +134,7 @@ function mount(el) {
       const isPartial = lit.some((node) => node.kind === "more");
       const source = listed(read) || (isPartial ? "input that is not drawn" : "no input record");
       const end = listed(lines) || (isPartial ? "output that is not drawn" : "no output");
-      sentence = `${scene.nodes[n].name}: from ${source} to ${end}.`;
+      sentence = `Following ${scene.nodes[n].name}: from ${source} to ${end}.`;
       hint = isPartial ? "Lit dashed boxes hold more of its lineage." : "";
     }
     one(".mr-sentence span").textContent = sentence;

@@ -1,0 +1,205 @@
+"""The job view as a person meets it: in JupyterLab, in a reopened or exported notebook, and as a saved page."""
+
+import subprocess
+import sys
+
+import nbformat
+import pytest
+from jupyter_lab import SCREEN
+
+from mrlab import InlineText, Job
+
+SETUP = """
+from mrlab import *
+
+def words(offset, line):
+    for word in line.split():
+        yield word, 1
+
+def add(word, counts):
+    yield word, sum(counts)
+
+job = Job(mapper=words, reducer=add, reducers=2)
+text = InlineText({"a.txt": "ant bee\\ncat\\n", "b.txt": "bee 猫\\n"})
+"""
+ODD_WORDS = ["<script>alert(1)</script>", "</svg>", "$x^$", "&amp;", "床前明月光" * 9, "😀" * 30, "W" * 99]
+
+
+@pytest.fixture
+def expect(browser):
+    from playwright.sync_api import expect
+
+    return expect
+
+
+def shown(page, selector):
+    """The text of each visible node, its parts joined by spaces."""
+    return page.locator(f"{selector}:not(.later)").evaluate_all(
+        "nodes => nodes.map(node => [...node.querySelectorAll('text')].map(t => t.textContent).reverse().join(' '))"
+    )
+
+
+def counter(page, name):
+    return page.locator(".mr-counters div", has_text=name).locator("b")
+
+
+def slider(page, name):
+    return page.locator(".widget-slider", has_text=name).locator(".noUi-handle")
+
+
+@pytest.fixture
+def saved_page(browser, tmp_path):
+    """Opens the saved page of a run with the network off, and fails on any request, dialog or script error."""
+    context, trouble = browser.new_context(viewport=SCREEN, offline=True), []
+
+    def open_page(run):
+        run.save_html(path := tmp_path / "job.html")
+        page = context.new_page()
+        page.on("pageerror", lambda error: trouble.append(error))
+        page.on("dialog", lambda dialog: (trouble.append(dialog), dialog.dismiss()))
+        page.on("request", lambda request: request.url == path.as_uri() or trouble.append(request))
+        page.goto(path.as_uri())
+        return page
+
+    yield open_page
+    context.close()
+    assert trouble == []
+
+
+def word_count():
+    exec(SETUP, names := {})
+    return names["job"], names["text"]
+
+
+def test_a_click_lights_a_records_lineage_both_ways(lab, expect):
+    page = lab.run(SETUP, "job.run(text)")
+    expect(page.locator(".mr-still")).to_be_hidden()
+    page.locator("[data-node]", has_text="part-r").filter(has_text="bee").click()
+    expect(page.locator(".mr-sentence")).to_contain_text(
+        "(“bee”, 2): from a.txt bytes 0–7 and b.txt bytes 0–7 to record 1 of part-r-00001."
+    )
+    # "bee" is in partition 1: Hadoop's hash is ((31 + 98) * 31 + 101) * 31 + 101 = 127201, which is odd.
+    assert shown(page, "[data-node].lit") == [
+        "ant bee↵", "bee 猫↵", "0 ant bee", "0 bee 猫", *["bee 1"] * 2, *["bee 1 1"] * 4, "bee 2",
+    ]  # fmt: skip
+    page.locator("[data-node]", has_text="cat↵").click()
+    assert [text.split()[0] for text in shown(page, "[data-node].lit")] == ["cat↵", "8", *["cat"] * 4]
+    page.keyboard.press("Escape")
+    expect(page.locator(".lit")).to_have_count(0)
+
+
+def test_buttons_and_keys_step_and_the_counters_follow(lab, expect):
+    page = lab.run(SETUP, "job.run(text)", "pass")
+    page.locator("[data-phase=Split]").click()
+    cell = page.evaluate("jupyterapp.shell.currentWidget.content.activeCellIndex")
+    expect(counter(page, "Map input records")).to_have_text("0")
+    assert shown(page, "[data-node]") == ["ant bee↵", "cat↵", "bee 猫↵"]
+    page.get_by_title("Next step").click()
+    expect(page.locator(".mr-sentence")).to_have_text(
+        "Map 0 reads a.txt bytes 0–7 as the record (0, “ant bee”)."
+    )
+    for key, read, mapped in (
+        ("ArrowRight", 2, 0),
+        ("ArrowDown", 3, 0),
+        ("ArrowDown", 3, 5),
+        ("ArrowUp", 3, 0),
+    ):
+        page.keyboard.press(key)
+        expect(counter(page, "Map input records")).to_have_text(str(read))
+        expect(counter(page, "Map output records")).to_have_text(str(mapped))
+    assert page.evaluate("jupyterapp.shell.currentWidget.content.activeCellIndex") == cell
+
+
+def test_controls_run_the_job_again_and_a_failure_shows_in_the_view(lab, expect):
+    failing = "job.replace(partitioner=lambda key, value, reducers: 2 if reducers < 4 else '<b>', reducers=3)"
+    page = lab.run(SETUP, f"{failing}.run(text)", dark=True)
+    picture = page.locator(".mr-body")
+    expect(picture.locator("svg > rect").first).to_have_css("fill", "rgb(17, 17, 17)")
+    page.get_by_label("Reducer as combiner").check()
+    expect(counter(page, "Combine input records")).to_have_text("5")
+    slider(page, "Split size").press("Home")
+    expect(picture).to_contain_text("16 more map tasks")  # 20 bytes make 20 splits, and 4 are drawn.
+    slider(page, "Split size").press("End")
+    slider(page, "Sort buffer").press("Home")
+    expect(picture).to_contain_text("spill 2")
+    slider(page, "Reducers").press("ArrowRight")
+    expect(page.locator(".mr-error")).to_contain_text("'<b>'")
+    slider(page, "Reducers").press("Home")
+    expect(picture).to_contain_text("part-m-00001")
+    expect(page.locator(".mr-error")).to_be_hidden()
+
+
+def test_a_saved_notebook_shows_its_still_and_nbval_compares_it(lab, expect):
+    page = lab.run(SETUP, "job.run(text)")
+    expect(page.locator(".mr-body svg")).to_be_visible()
+    lab.command(page, "docmanager:save")
+    name = page.evaluate("jupyterapp.shell.currentWidget.context.path")
+    lab.close_pages()
+    notebook = nbformat.read(lab.root / name, 4)
+    notebook.cells[0].source = SETUP.replace("cat", "cow")  # An edit outside Jupyter also ends its trust.
+    nbformat.write(notebook, lab.root / "edited.ipynb")
+
+    def tool(*arguments):
+        return subprocess.run(
+            [sys.executable, "-m", *arguments], cwd=lab.root, capture_output=True
+        ).returncode
+
+    assert [tool("pytest", "--nbval", "--nbval-current-env", file) for file in (name, "edited.ipynb")] == [
+        0,
+        1,
+    ]
+    assert tool("nbconvert", "--to=html", "--template=basic", "--output=exported", name) == 0
+    exported = lab.browser.new_page(offline=True)
+    lab.pages.append(exported)
+    exported.goto((lab.root / "exported.html").as_uri())
+    for page in exported, lab.open(name), lab.open("edited.ipynb"):
+        expect(page.locator(".mr-still")).to_be_visible()
+        expect(page.locator(".mr-still")).to_have_js_property("naturalWidth", 1100)
+        expect(page.get_by_text("model not found")).to_be_hidden()
+
+
+def test_a_saved_page_plays_pauses_and_follows_records_offline(saved_page, expect):
+    job, text = word_count()
+    page = saved_page(job.run(text))
+    page.clock.install()
+    page.keyboard.press("Space")
+    expect(page.locator(".mr-sentence")).to_contain_text("The input is 2 files of 20 bytes")
+    page.clock.run_for(3100)
+    page.keyboard.press("Space")
+    paused_at = page.locator("output").inner_text()
+    page.clock.run_for(9000)
+    assert page.locator("output").inner_text() == paused_at and not paused_at.startswith("1 ")
+    page.keyboard.press("Space")
+    page.clock.run_for(90_000)
+    expect(page.locator(".mr-sentence")).to_contain_text("3 input records became 4 output records")
+    page.locator("[data-node]", has_text="part-r").filter(has_text="猫").click()
+    assert shown(page, "[data-node].lit")[:2] == ["bee 猫↵", "0 bee 猫"]
+
+
+def test_odd_text_shows_as_itself_and_stays_inside_its_box(saved_page):
+    page = saved_page(
+        Job(mapper=lambda _, line: [(line, line)], reducers=12).run(InlineText("\n".join(ODD_WORDS)))
+    )
+    assert {f"{word}↵" for word in ODD_WORDS[1:4]} <= set(shown(page, "[data-node]"))
+    page.locator("[data-node]", has_text="bytes 0–25").click()
+    assert ODD_WORDS[0][:15] in page.locator(".mr-sentence").inner_text()
+    overflowing = """nodes => nodes.filter(node => {
+        const box = node.querySelector('rect').getBBox();
+        const texts = [...node.querySelectorAll('text')].map(text => text.getBBox()).sort((a, b) => a.x - b.x);
+        return texts.some((text, n) => text.x + text.width > (texts[n + 1]?.x ?? box.x + box.width) + 1);
+    }).map(node => node.textContent)"""
+    assert page.locator("[data-node]").evaluate_all(overflowing) == []
+
+
+def test_stepping_keeps_the_current_record_and_the_counters_on_screen(saved_page, expect):
+    job, _ = word_count()
+    page = saved_page(job.run(InlineText("\n".join(f"w{n}" for n in range(38)))))
+    page.locator("[data-phase=Read]").click()
+    page.keyboard.press("ArrowLeft")
+    expect(page.locator("[data-node].now").last).to_contain_text("w37")
+    for part in (
+        page.locator("[data-node].now").last,
+        page.locator(".mr-counters"),
+        page.locator(".mr-headings"),
+    ):
+        expect(part).to_be_in_viewport(ratio=0.9)
