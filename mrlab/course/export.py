@@ -16,6 +16,7 @@ from pygments.lexers import PythonLexer
 
 from mrlab.course.export_pages import page, save_pages
 from mrlab.course.lessons import lessons_folder
+from mrlab.errors import MRLabError
 
 _CODE = HtmlFormatter(cssclass="code")
 _STYLE = (
@@ -32,9 +33,11 @@ li { margin: .3em 0 }
 _NOTE = "<p>The pictures here are stills. To play with them and check your answers, run <code>mrlab lab</code>.</p>"
 
 
-def export_lessons(folder: str | Path, source: Path | None = None) -> list[Path]:
+def export_lessons(folder: str | Path, source: str | Path | None = None) -> list[Path]:
     """Write a page for each notebook in `source` (by default, the course), the glossary and index.html."""
-    notebooks = sorted((source or lessons_folder()).glob("*.ipynb"))
+    source = Path(source or lessons_folder())
+    if not (notebooks := sorted(source.glob("*.ipynb"))):
+        raise MRLabError(f"There are no notebooks in {source}. Name the folder that holds the lessons.")
     bodies = {f"{path.stem}.html": _notebook(path) for path in notebooks}
     glossary = lessons_folder().parent / "docs" / "glossary.md"
     bodies["glossary.html"] = _markdown(glossary.read_text("utf-8"))
@@ -42,9 +45,7 @@ def export_lessons(folder: str | Path, source: Path | None = None) -> list[Path]
     titles = {name: soup.h1.text if soup.h1 else name for name, soup in soups.items()}
 
     contents = "".join(f"<li>{_link(name, title)}</li>" for name, title in titles.items())
-    pages = {
-        "index.html": page("mrlab", f"<h1>MapReduce with a glass wall</h1>{_NOTE}<ul>{contents}</ul>", _STYLE)
-    }
+    pages = {"index.html": page("mrlab", f"<h1>mrlab: the lessons</h1>{_NOTE}<ul>{contents}</ul>", _STYLE)}
     names = list(titles)
     for at, (name, soup) in enumerate(soups.items()):
         _make_offline(soup, names)

@@ -113,3 +113,9 @@ def test_a_users_own_page_stops_the_export_before_anything_is_written(source, tm
     with pytest.raises(MRLabError, match="already holds index.html"):
         export_lessons(folder, source)
     assert [(path.name, path.read_bytes()) for path in folder.iterdir()] == [("index.html", content)]
+
+
+def test_a_folder_without_notebooks_is_a_clear_error(tmp_path):
+    with pytest.raises(MRLabError, match="no notebooks"):
+        export_lessons(tmp_path / "site", str(tmp_path / "misspelt"))
+    assert not list(tmp_path.iterdir())
