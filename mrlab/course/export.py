@@ -19,6 +19,7 @@ from mrlab.course.lessons import lessons_folder
 from mrlab.errors import MRLabError
 
 _CODE = HtmlFormatter(cssclass="code")
+_DOT = re.compile(r"\.(?=\w[^<>]*</code>)")
 _STYLE = (
     _CODE.get_style_defs(".code")
     + """
@@ -106,7 +107,8 @@ def _make_offline(soup: BeautifulSoup, names: list[str]) -> None:
 
 
 def _markdown(text: str) -> str:
-    return str(mistune.html(text))
+    """In a table, a setting's long name may break after a dot."""
+    return re.sub(r"<td\b.*</td>", lambda cell: _DOT.sub(".<wbr>", cell[0]), str(mistune.html(text)))
 
 
 def _link(name: str, text: str) -> str:

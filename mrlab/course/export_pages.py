@@ -17,7 +17,6 @@ pre { white-space: pre-wrap; overflow-wrap: anywhere; margin: .5em 0 }
 table { border-collapse: collapse; margin: .7em 0 }
 th, td { border: 1px solid #c9ced6; padding: .2em .6em; text-align: left; vertical-align: top }
 td { font-size: .92em; word-break: keep-all }
-td code { overflow-wrap: anywhere }
 img { max-width: 100%; height: auto }
 @media print { body { font-size: 10.5pt; margin: 0; max-width: none } nav { display: none } }
 """
