@@ -1,6 +1,6 @@
 """The colours of every picture, by name, each for a light and a dark page.
 
-Partitions take Okabe and Ito's colours, which stay apart under colour blindness. There are only
+Partitions take Okabe and Ito's colours for colour blindness, with a darker yellow. There are only
 eight, so a partition always shows its number too.
 """
 

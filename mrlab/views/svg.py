@@ -22,6 +22,11 @@ _STYLE = (
 )
 
 
+def style_sheet(paints: Iterable[tuple[str, str]]) -> str:
+    """The classes that a picture uses. A paint is "fill" or "stroke", and a colour's name."""
+    return _STYLE + "".join(f".mr .{how[0]}{name}{{{how}:var(--{name})}}" for how, name in paints)
+
+
 def _n(number: float) -> str:
     return f"{round(number, 1) + 0:g}"
 
@@ -167,16 +172,17 @@ class Svg:
         self._add("</g>", 0)
 
     def markup(self, still: bool = False) -> str:
-        """The live picture takes its colours from the page. A still carries its own, and takes no clicks."""
-        paints = sorted(self._paints)
-        style = _STYLE + "".join(f".mr .{how[0]}{name}{{{how}:var(--{name})}}" for how, name in paints)
+        """The live picture takes its style from the page. A still carries its own, and takes no clicks."""
+        style = ""  # A new style sheet at each redraw would make the browser restyle the whole notebook.
         if still:
+            paints = sorted(self._paints)
             light, dark = (palette.variables(sorted({name for _, name in paints}), d) for d in (False, True))
-            style += f".mr{{{light}}}@media(prefers-color-scheme:dark){{.mr{{{dark}}}}}"
+            themes = f".mr{{{light}}}@media(prefers-color-scheme:dark){{.mr{{{dark}}}}}"
+            style = f"<style>{style_sheet(paints)}{themes}</style>"
         w, h = _n(self.width), _n(self.height)
         return (
             f"<svg xmlns='http://www.w3.org/2000/svg' class='mr' width='{w}' height='{h}' viewBox='0 0 {w} {h}' "
-            f"role='img' aria-label='{html.escape(self.title)}'><style>{style}</style>"
+            f"role='img' aria-label='{html.escape(self.title)}'>{style}"
             f"<rect width='{w}' height='{h}' class='fpaper'/>{''.join(part[still] for part in self._parts)}</svg>"
         )
 

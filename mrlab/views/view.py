@@ -3,6 +3,7 @@
 import html
 from collections.abc import Callable, Iterator
 from importlib.resources import files
+from itertools import product
 from typing import Any, Self
 
 import anywidget
@@ -13,8 +14,8 @@ from IPython.display import display
 
 from mrlab.errors import MRLabError, brief, did_you_mean
 from mrlab.views.controls import Control, positions
-from mrlab.views.palette import page_css
-from mrlab.views.svg import Svg
+from mrlab.views.palette import COLOURS, page_css
+from mrlab.views.svg import Svg, style_sheet
 from mrlab.views.text import visible
 
 # A saved widget reopens as "model not found". So a still goes first, and this hides the widget
@@ -28,7 +29,7 @@ def asset(name: str) -> str:
     return files("mrlab.views").joinpath(name).read_text(encoding="utf-8")
 
 
-STYLE = page_css() + asset("view.css")
+STYLE = page_css() + style_sheet(product(["fill", "stroke"], COLOURS)) + asset("view.css")
 
 
 def has_front_end() -> bool:
