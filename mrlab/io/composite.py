@@ -33,14 +33,14 @@ class Composite(Writable):
             parts = tuple(getattr(value, name) for name in self.names)
         else:
             self._refuse(value, f"a {self.kind.__name__} of {len(self.fields)} fields")
-        return self._build([[field.admit(part) for field, part in zip(self.fields, parts)]])[0]
+        return self.build([[field.admit(part) for field, part in zip(self.fields, parts)]])[0]
 
     def check(self, values: list[Any]) -> bool:
         if not self.native:  # Each was admitted.
             return True
         return set(map(len, values)) == {len(self.fields)} and all(
             set(map(type, column)) == {field.native} and field.check(column)
-            for field, column in self._columns(values)
+            for field, column in self.columns(values)
         )
 
     def dump(self, values: list[Any]) -> list[bytes]:
@@ -51,15 +51,15 @@ class Composite(Writable):
         for field in self.fields:
             part, at = field.read(data, at)
             parts.append(part)
-        return self._build([parts])[0], at
+        return self.build([parts])[0], at
 
     def sizes(self, values: list[Any]) -> Array:
-        return sum(field.sizes(column) for field, column in self._columns(values))
+        return sum(field.sizes(column) for field, column in self.columns(values))
 
     def hashes(self, values: list[Any]) -> list[int]:
         """Java's Objects.hash of the fields."""
         totals = [1] * len(values)
-        for field, column in self._columns(values):
+        for field, column in self.columns(values):
             totals = [31 * total + code for total, code in zip(totals, field.hashes(column))]
         return list(map(int32, totals))
 
@@ -71,15 +71,16 @@ class Composite(Writable):
 
     def restore(self, plain: list[Any]) -> list[Any]:
         columns = (field.restore(list(map(itemgetter(i), plain))) for i, field in enumerate(self.fields))
-        return self._build(zip(*columns))
+        return self.build(zip(*columns))
 
     def stored(self, values: list[Any]) -> Any:
-        return [field.stored(column) for field, column in self._columns(values)]
+        return [field.stored(column) for field, column in self.columns(values)]
 
     def loaded(self, stored: Any) -> list[Any]:
-        return self._build(zip(*(field.loaded(column) for field, column in zip(self.fields, stored))))
+        return self.build(zip(*(field.loaded(column) for field, column in zip(self.fields, stored))))
 
-    def _columns(self, values: list[Any]) -> list[tuple[Writable, list[Any]]]:
+    def columns(self, values: list[Any]) -> list[tuple[Writable, list[Any]]]:
+        """Each field's type, and that field of every value."""
         getters: Any = (
             map(itemgetter, range(len(self.fields))) if self.is_tuple else map(attrgetter, self.names)
         )
@@ -87,9 +88,9 @@ class Composite(Writable):
 
     def _each(self, method: str, values: list[Any]) -> Any:
         """Call a method of each field on its column, and give the results row by row."""
-        return zip(*(getattr(field, method)(column) for field, column in self._columns(values)))
+        return zip(*(getattr(field, method)(column) for field, column in self.columns(values)))
 
-    def _build(self, rows: Any) -> list[Any]:
+    def build(self, rows: Any) -> list[Any]:
         """Make values from their fields. As in Hadoop's readFields, no constructor runs."""
         if self.kind is tuple:
             return list(map(tuple, rows))

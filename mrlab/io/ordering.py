@@ -11,7 +11,7 @@ from itertools import count
 from operator import itemgetter, lt
 from typing import Any
 
-from mrlab.io.strings import Array, pack
+from mrlab.io.strings import Array, Packed, pack
 
 FEW = 256
 """For fewer values than this, Python alone is quicker."""
@@ -32,23 +32,17 @@ class Ordering:
         places[self.order] = self.new.cumsum() - 1
         return places
 
-    def distinct(self, values: list[Any]) -> tuple[list[Any], Array]:
-        """One of each value, in the order in which they lie in memory, and the positions that sort those."""
-        firsts = self.order[self.new]
-        chosen = self.new & False
-        chosen[firsts] = True
-        return _picked(values, chosen.nonzero()[0]), chosen.cumsum()[firsts] - 1
-
     def break_ties(self, finer: Callable[[Array], "Ordering"], unfinished: Array = None) -> None:
         """Order each run of equal values by `finer`, which is given their positions."""
+        import numpy as np
+
         tied = ~self.new
         tied[:-1] |= ~self.new[1:]
         if unfinished is not None:
             tied &= unfinished[self.order]
         if len(positions := self.order[tied]):
-            in_memory_order = positions.copy()  # Python reads its objects much faster in this order.
-            in_memory_order.sort()
-            places = self.order * 0
+            in_memory_order = np.sort(positions)  # Memory is read much faster in this order.
+            places = np.empty_like(self.order)
             places[in_memory_order] = finer(in_memory_order).places()
             within = Ordering(self.new[tied].cumsum() * len(positions) + places[positions])
             self.order[tied], self.new[tied] = positions[within.order], within.new
@@ -64,7 +58,7 @@ def ordering(values: list[Any]) -> Ordering:
     kind = type(values[0]) if len(values) >= FEW else object
     with suppress(TypeError, OverflowError):  # Mixed types, or ints of more than 64 bits.
         if kind in (str, bytes):
-            return _by_bytes(values)
+            return by_bytes(pack(values))
         if kind in (int, float) and set(map(type, values)) == {kind}:
             return Ordering(np.fromiter(values, np.int64 if kind is int else np.float64, len(values)))
         if kind.__lt__ is tuple.__lt__ and len(set(map(len, values))) == 1 and values[0]:  # type: ignore[operator]
@@ -72,20 +66,24 @@ def ordering(values: list[Any]) -> Ordering:
     return _by_comparing(values)
 
 
-def _by_bytes(strings: list[Any]) -> Ordering:
+def by_bytes(strings: Packed, heads: int = 3) -> Ordering:
+    """Order by so many heads, one after the other, and then by comparing what is left."""
     import numpy as np
 
+    data, starts, lengths = strings
+    if heads == 0 or len(starts) < FEW:
+        return _by_comparing(strings.pieces())
+    eights = np.ndarray(len(data) - 7, ">u8", data, strides=(1,))  # One at every byte.
     masks = np.array([2**64 - 2 ** (64 - 8 * min(size, HEAD)) for size in range(HEAD + 2)], np.uint64)
-    first, second = heads = np.empty((2, len(strings)), np.uint64)
-    for at in range(0, len(strings), 4096):
-        data, starts, lengths = pack(strings[at : at + 4096])
-        eights = np.ndarray(len(data) - 7, ">u8", data, strides=(1,))  # One at every byte.
-        for head, skipped in zip(heads, (0, HEAD)):
-            sizes = (lengths - skipped).clip(0, HEAD + 1)
-            head[at : at + 4096] = eights[starts + skipped] & masks[sizes] | sizes.view(np.uint64)
-    result = Ordering(first)
-    result.break_ties(lambda tied: Ordering(second[tied]), first.astype(np.uint8) > HEAD)
-    result.break_ties(lambda tied: _by_comparing(_picked(strings, tied)), second.astype(np.uint8) > HEAD)
+    numbers = np.empty(len(starts), np.uint64)
+    for at in range(0, len(starts), 2**14):
+        sizes = lengths[(some := slice(at, at + 2**14))].clip(max=HEAD + 1)
+        numbers[some] = eights[starts[some]] & masks[sizes] | sizes.view(np.uint64)
+    result = Ordering(numbers)
+    result.break_ties(
+        lambda tied: by_bytes(Packed(data, starts[tied] + HEAD, lengths[tied] - HEAD), heads - 1),
+        lengths > HEAD,
+    )
     return result
 
 

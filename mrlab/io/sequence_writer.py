@@ -2,7 +2,10 @@
 
 import os
 import struct
-from collections.abc import Iterable, Iterator, Mapping
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import partial
+from typing import Any
 
 from mrlab.errors import MRLabError, brief
 from mrlab.io.batch import Batch
@@ -57,7 +60,7 @@ def sequence_file(
     serialised = ((types[0].dump(keys), types[1].dump(values)) for keys, values in batches)
     yield (start := header.to_bytes())
     if header.compression == "block" and header.codec:
-        yield from _blocks(serialised, header.sync, header.codec, block_size)
+        yield from _in_threads(_blocks(serialised, header.sync, header.codec, block_size))
     else:
         yield from _records(serialised, header, len(start), sync_interval)
 
@@ -81,18 +84,17 @@ def _records(serialised: Serialised, header: Header, since_sync: int, sync_inter
         yield b"".join(parts)
 
 
-def _blocks(serialised: Serialised, sync: bytes, codec: Codec, block_size: int) -> Iterator[bytes]:
+def _blocks(
+    serialised: Serialised, sync: bytes, codec: Codec, block_size: int
+) -> Iterator[Callable[[], bytes]]:
     """Each block is a sync, a count, and four compressed columns: key lengths, keys, value lengths, values."""
 
-    def block() -> bytes:
+    def block(keys: list[bytes], values: list[bytes]) -> Callable[[], bytes]:
         _check_size(size)
-        parts = [SYNC_ESCAPE, sync, vint(len(keys))]
-        for strings in keys, values:
-            for column in VIntWritable.dump(list(map(len, strings))), strings:
-                packed = codec.compress(b"".join(column))
-                _check_size(len(packed))
-                parts += vint(len(packed)), packed
-        return b"".join(parts)
+        columns = [
+            b"".join(c) for side in (keys, values) for c in (VIntWritable.dump(list(map(len, side))), side)
+        ]
+        return partial(_packed_block, SYNC_ESCAPE + sync + vint(len(keys)), columns, codec)
 
     keys: list[bytes] = []
     values: list[bytes] = []
@@ -103,10 +105,29 @@ def _blocks(serialised: Serialised, sync: bytes, codec: Codec, block_size: int) 
             values.append(value)
             size += len(key) + len(value)
             if size >= block_size or len(keys) == MOST_IN_BLOCK:
-                yield block()
+                yield block(keys, values)
                 keys, values, size = [], [], 0
     if keys:
-        yield block()
+        yield block(keys, values)
+
+
+def _packed_block(start: bytes, columns: list[bytes], codec: Codec) -> bytes:
+    packed = list(map(codec.compress, columns))
+    _check_size(max(map(len, packed)))
+    return start + b"".join(vint(len(column)) + column for column in packed)
+
+
+def _in_threads(jobs: Iterable[Callable[[], bytes]]) -> Iterator[bytes]:
+    """The results in order. Compression lets other threads run, so the next blocks fill meanwhile."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(2) as threads:
+        running: deque[Any] = deque()
+        for job in jobs:
+            running.append(threads.submit(job))
+            if len(running) > 2:
+                yield running.popleft().result()
+        yield from (future.result() for future in running)
 
 
 def _check_size(size: int) -> None:

@@ -7,7 +7,7 @@ from mrlab.io.java import int32
 
 Array = Any
 """A numpy array. numpy is imported on first use, since it takes longer to load than all of mrlab."""
-PADDING = 16
+PADDING = 8
 
 
 class Packed(NamedTuple):
@@ -16,6 +16,22 @@ class Packed(NamedTuple):
     data: Array
     starts: Array
     lengths: Array
+
+    def pieces(self) -> list[bytes]:
+        data, bounds = self.data.data, zip(self.starts.tolist(), (self.starts + self.lengths).tolist())
+        return [data[start:end].tobytes() for start, end in bounds]
+
+    def texts(self) -> list[str]:
+        import numpy as np
+
+        sizes = self.lengths + 1
+        if (total := sizes.sum()) < 32 * len(
+            sizes
+        ):  # Short ones are gathered a byte at a time, with their zeros.
+            at = (self.starts - sizes.cumsum() + sizes).repeat(sizes) + np.arange(total)
+            if len(texts := str(self.data[at].data, "utf-8").split("\0")) == len(sizes) + 1:
+                return texts[:-1]
+        return list(map(bytes.decode, self.pieces()))
 
 
 def pack(strings: list[str] | list[bytes]) -> Packed:

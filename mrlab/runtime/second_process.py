@@ -1,9 +1,8 @@
 """Spilling in a second process while the mapper goes on. Hadoop does this in a thread: SpillThread."""
 
-import marshal
 from collections import deque
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -25,15 +24,13 @@ def spill_meanwhile(task: Task, loads: Iterable[Load]) -> list[Spill]:
         for name, amount in report.counters.items():
             task.context.counter(*name).increment(amount)
 
-    with ExitStack() as stack:
-        pipe: Any = None
+    with _second_process(task.plan) as pipe:
         for number, load in enumerate(loads):
             while waiting and pipe.poll():
                 receive()
             if not load.is_full or len(waiting) > 1:
                 spills[number] = spill(task, number, load)
                 continue
-            pipe = pipe or stack.enter_context(_second_process(task.plan))
             # The work goes by file, and only its name by pipe, so that sending never waits.
             path = Path(task.segment(f"load{number}", 0).path)
             path.write_bytes(pack([_SpillTask(task, number, load)]))
@@ -64,6 +61,8 @@ def _second_process(plan: Plan) -> Iterator[Any]:
 
 
 def _serve(pipe: Any, packed_plan: bytes) -> None:
+    import numpy  # noqa: F401 (It loads while the first buffer fills.)
+
     exit_with_parent()
     with suppress(EOFError, ConnectionError):  # The map task has gone.
         while path := pipe.recv():
@@ -72,25 +71,16 @@ def _serve(pipe: Any, packed_plan: bytes) -> None:
 
 
 class _SpillTask(Task):
-    """One spill of one attempt at a map task. The load is emptied: marshal carries it faster than pickle."""
+    """One spill of one attempt at a map task."""
 
     kind = "m"
 
     def __init__(self, task: Task, number: int, load: Load) -> None:
         super().__init__(task.number, task.split)
         self.spill_number, self.attempt_number, self.load = number, task.context.attempt, load
-        key_type, value_type = load.types
-        self.columns = marshal.dumps(
-            [key_type.stored(load.keys), value_type.stored(load.values), load.partitions]
-        )
-        load.keys, load.values, load.partitions = [], [], []
 
     def run(self, plan: Plan) -> Report:
         return self.attempt(plan, self.attempt_number)
 
     def work(self) -> None:
-        load = self.load
-        keys, values, load.partitions = marshal.loads(self.columns)
-        load.keys, load.values = load.types[0].loaded(keys), load.types[1].loaded(values)
-        del keys, values
-        self.report.spills = [spill(self, self.spill_number, load)]
+        self.report.spills = [spill(self, self.spill_number, self.load)]

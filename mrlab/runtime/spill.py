@@ -14,7 +14,7 @@ from mrlab.stages.sort import sort_load
 
 
 def spill(task: Task, number: int, load: Load) -> Spill:
-    job, records = task.job, len(load.values)
+    job, records = task.job, load.count
     task.context.count(MAP_OUTPUT_BYTES=load.used - BOOKKEEPING * records)
     combining = bool(job.combiner) and combines_at_spill(load.used, job.sort_buffer)
     segments = []

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from mrlab.io.batch import Batch
+from mrlab.io.columns import column_for
 from mrlab.io.writables import Types
 
 BOOKKEEPING = 16
@@ -20,16 +21,17 @@ class Load:
 
     def __init__(self, types: Types) -> None:
         self.types = types
-        self.keys: list[Any] = []
-        self.values: list[Any] = []
+        self.keys, self.values = column_for(types[0]), column_for(types[1])
+        self.count = 0
         self.partitions: list[int] = []
         """Each record's partition, unless its key will decide."""
         self.used = 0
         self.is_full = False
 
     def add(self, keys: list[Any], values: list[Any], partitions: list[int], cost: int) -> None:
-        self.keys += keys
-        self.values += values
+        self.keys.extend(keys)
+        self.values.extend(values)
+        self.count += len(keys)
         self.partitions += partitions
         self.used += cost
 
@@ -65,12 +67,12 @@ def fill_buffer(
             empty_at = before[start] - load.used
             finds_limit = bisect_left(before, empty_at + limit - BOOKKEEPING, start)
             cannot_fit = bisect_right(before, empty_at + size, start) - 1
-            end = max(min(finds_limit, cannot_fit), start if load.values else start + 1)
+            end = max(min(finds_limit, cannot_fit), start if load.count else start + 1)
             load.add(keys[start:end], values[start:end], partitions[start:end], before[end] - before[start])
             if end < len(keys):
                 load.is_full = True
                 yield load
                 load = Load(types)
             start = end
-    if load.values:
+    if load.count:
         yield load

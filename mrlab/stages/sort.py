@@ -53,7 +53,7 @@ def sort_load(
     partitioner: KeyPartitioner | None = None,
     sort_key: Callable[[Any], Any] | None = None,
 ) -> list[Iterator[Batch]]:
-    """For each partition, its records in order. The load is emptied.
+    """For each partition, its records in order.
 
     >>> from mrlab import IntWritable, Text
     >>> load = Load((Text, IntWritable))
@@ -63,43 +63,45 @@ def sort_load(
     """
     import numpy as np
 
-    key_type, total = load.types[0], len(load.values)
-    by_key = ordering(key_type.plain(load.keys))
-    distinct, in_order = by_key.distinct(load.keys)
-    # Records are now listed by key: each has its number in the buffer, and its key's place among the keys.
+    key_type, total = load.types[0], load.count
+    by_key = load.keys.ordering(np.arange(total))
+    # Records are now listed by key: each has its number in the buffer, and its key's place in `keys`.
     numbers, places = by_key.order, by_key.new.cumsum() - 1
-    keys, values = np.fromiter(distinct, object, len(distinct)), np.fromiter(load.values, object, total)
-    load.keys, load.values = [], []
+    firsts = numbers[by_key.new]
+    keys = np.empty(len(firsts), object)
+    for at in range(0, len(keys), BATCH_RECORDS):
+        keys[at : at + BATCH_RECORDS] = np.fromiter(load.keys.take(firsts[at : at + BATCH_RECORDS]), object)
 
     if reducers == 1:  # Hadoop asks no partitioner.
         partitions = np.zeros(total, np.int64)
     elif load.partitions:
         partitions = np.array(load.partitions, np.int64)[numbers]
     else:
-        partitions = _partition_keys(partitioner or HashPartitioner(), distinct, key_type, reducers)
-        partitions = partitions[in_order][places]
+        partitions = _partition_keys(partitioner or HashPartitioner(), keys, key_type, reducers)[places]
 
     if sort_key:  # A stable sort, so the keys' own order breaks its ties.
         with comparing(sort_key):
-            by_sort_key = ordering(apply_to_keys(sort_key, distinct, "sort_key"))
-        order = by_sort_key.places()[in_order].argsort(kind="stable")
-        in_order, places = in_order[order], order.argsort()[places]
+            order = (
+                ordering(apply_to_keys(sort_key, keys.tolist(), "sort_key")).places().argsort(kind="stable")
+            )
+        keys, places = keys[order], order.argsort()[places]
 
     # An entry is one number with three "digits": partition, key's place, record's number.
-    entries = np.sort((partitions * len(keys) + places) * total + numbers)
+    entries = (partitions * len(keys) + places) * total + numbers
+    entries.sort()
     bounds = entries.searchsorted(np.arange(reducers + 1) * len(keys) * total).tolist()
 
     def records(start: int, end: int) -> Iterator[Batch]:
         for at in range(start, end, BATCH_RECORDS):
             rest, numbers = divmod(entries[at : min(at + BATCH_RECORDS, end)], total)
-            yield Batch(keys[in_order[rest % len(keys)]].tolist(), values[numbers].tolist())
+            yield Batch(keys[rest % len(keys)].tolist(), load.values.take(numbers))
 
     return [records(bounds[partition], bounds[partition + 1]) for partition in range(reducers)]
 
 
-def _partition_keys(partitioner: KeyPartitioner, keys: list[Any], key_type: Writable, reducers: int) -> Array:
+def _partition_keys(partitioner: KeyPartitioner, keys: Array, key_type: Writable, reducers: int) -> Array:
     import numpy as np
 
     with blame("partitioner"):
-        batches = (keys[at : at + BATCH_RECORDS] for at in range(0, len(keys), BATCH_RECORDS))
+        batches = (keys[at : at + BATCH_RECORDS].tolist() for at in range(0, len(keys), BATCH_RECORDS))
         return np.concatenate([partitioner.partitions(batch, key_type, reducers) for batch in batches])
