@@ -72,7 +72,7 @@ def by_bytes(strings: Packed, heads: int = 3) -> Ordering:
 
     data, starts, lengths = strings
     if heads == 0 or len(starts) < FEW:
-        return _by_comparing(strings.pieces())
+        return _by_comparing(list(map(bytes, strings.pieces())))
     eights = np.ndarray(len(data) - 7, ">u8", data, strides=(1,))  # One at every byte.
     masks = np.array([2**64 - 2 ** (64 - 8 * min(size, HEAD)) for size in range(HEAD + 2)], np.uint64)
     numbers = np.empty(len(starts), np.uint64)

@@ -1,6 +1,8 @@
 """Many strings in one array of bytes, so that numpy can measure, hash and compare them all at once."""
 
+from collections.abc import Iterator
 from functools import cache
+from itertools import repeat
 from typing import Any, NamedTuple
 
 from mrlab.io.java import int32
@@ -17,9 +19,11 @@ class Packed(NamedTuple):
     starts: Array
     lengths: Array
 
-    def pieces(self) -> list[bytes]:
-        data, bounds = self.data.data, zip(self.starts.tolist(), (self.starts + self.lengths).tolist())
-        return [data[start:end].tobytes() for start, end in bounds]
+    def pieces(self) -> Iterator[memoryview]:
+        return map(
+            self.data.data.__getitem__,
+            map(slice, self.starts.tolist(), (self.starts + self.lengths).tolist()),
+        )
 
     def texts(self) -> list[str]:
         import numpy as np
@@ -31,7 +35,7 @@ class Packed(NamedTuple):
             at = (self.starts - sizes.cumsum() + sizes).repeat(sizes) + np.arange(total)
             if len(texts := str(self.data[at].data, "utf-8").split("\0")) == len(sizes) + 1:
                 return texts[:-1]
-        return list(map(bytes.decode, self.pieces()))
+        return list(map(str, self.pieces(), repeat("utf-8")))
 
 
 def pack(strings: list[str] | list[bytes]) -> Packed:
