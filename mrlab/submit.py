@@ -66,8 +66,8 @@ def submit(
     try:
         with committing(run.output, overwrite, read, job.output_format.extension) as parts:
             plan = Plan(
-                _with_sort_order(job),
-                _task_conf(job),
+                with_sort_order(job),
+                task_conf(job),
                 map_output_types if job.reducers else output_types or map_output_types,
                 output_types,
                 spills,
@@ -99,7 +99,7 @@ def with_total_order(job: Any, inputs: Any, frequency: float | None) -> TotalOrd
 
     def keys() -> Iterator[Any]:
         for split, format in found.splits:
-            context = Context(_task_conf(job), split=split)
+            context = Context(task_conf(job), split=split)
             for batch in map_records(job.mapper, read_split(format, split, context), context):
                 yield from batch.keys
 
@@ -130,11 +130,11 @@ def _fair_share(job: Any, tasks: list[MapTask], workers: int) -> float:
     return max(sum(task.split.length for task in tasks) / workers, PARALLEL_BYTES)
 
 
-def _task_conf(job: Any) -> dict[str, Any]:
+def task_conf(job: Any) -> dict[str, Any]:
     return {"mapreduce.job.reduces": job.reducers, **job.conf}
 
 
-def _with_sort_order(job: Any) -> Any:
+def with_sort_order(job: Any) -> Any:
     """Ranges of keys are ranges in the job's own order."""
     if not isinstance(job.partitioner, TotalOrderPartitioner) or job.partitioner.sort_key:
         return job

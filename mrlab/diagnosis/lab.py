@@ -25,7 +25,7 @@ from mrlab.stages.partition import HashPartitioner, KeyPartitioner, partition_ea
 from mrlab.stages.reduce import reduce_groups
 from mrlab.stages.sort import sort_load
 from mrlab.stages.split import CombineFileSplit, FileSplit, Split
-from mrlab.submit import _task_conf, _with_sort_order
+from mrlab.submit import task_conf, with_sort_order
 
 MOST_PAIRS = 30_000
 """A task is stopped when it has yielded so many."""
@@ -110,8 +110,8 @@ def larger_tasks(records: list[Record]) -> list[Task]:
 
 class Lab:
     def __init__(self, job: Any) -> None:
-        self.job, self.conf = job, _task_conf(job)
-        self.code = {role: getattr(_with_sort_order(job), role) for role in ROLES}
+        self.job, self.conf = job, task_conf(job)
+        self.code = {role: getattr(with_sort_order(job), role) for role in ROLES}
         self.process = Process(self.code)
         self.reducers = 1
         """The count for checks that are not about it. One is the quickest, and asks no partitioner."""

@@ -33,8 +33,12 @@ def ranks(keys: list[Any], key_type: Writable, sort_key: Callable[[Any], Any] | 
     results = apply_to_keys(sort_key, keys, "sort_key")
     if results and type(results[0]).__eq__ is object.__eq__:  # type: ignore[comparison-overlap]
         # A class with only __lt__ would hide its ties from the tuples below.
-        results = list(map(cmp_to_key(lambda a, b: 0 if a is b else (b < a) - (a < b)), results))
+        results = list(map(cmp_to_key(_compare), results))
     return list(zip(results, key_type.plain(keys)))
+
+
+def _compare(a: Any, b: Any) -> int:
+    return 0 if a is b else (b < a) - (a < b)
 
 
 @contextmanager
