@@ -47,7 +47,7 @@ def _draw(subject: Subject, **settings: Any) -> Svg:
     ran = plural(sum(not place.why_not for place in places), "place")
     effect = f"saved {before - after:,} of" if after <= before else f"added {after - before:,} to"
     svg = picture(f"The combiner ran in {ran} and {effect} {before:,} shuffle bytes")
-    for y, name, one, size in (40, "without it", plain, before), (68, "with it", run, after):
+    for y, name, one, size in (40.0, "without it", plain, before), (68.0, "with it", run, after):
         w = (RIGHT - X - 280) * size / max(before, after, 1)
         svg.text(LEFT, y + 11, f"Shuffled {name}", size=14)
         svg.rect(X, y, w, 22, "accent" if one is run else "line", radius=2)

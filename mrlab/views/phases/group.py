@@ -73,9 +73,9 @@ def _draw(subject: Subject, reducers: int, **switches: bool) -> Svg:
         (SORT, "Sort", _name(job.sort_key), GROUP), (GROUP, "Group", _name(job.group_key), CALL),
         (CALL, "Reduce call", "key, [values], and what it yields", RIGHT),
     ]  # fmt: skip
-    for x, title, rule, right in heads:
-        svg.text(x, 50, title, bold=True)
-        svg.text(x, 69, rule, "muted", size=14, room=right - x - 6)
+    for left, title, rule, right in heads:
+        svg.text(left, 50, title, bold=True)
+        svg.text(left, 69, rule, "muted", size=14, room=right - left - 6)
     svg.line(LEFT, 82, RIGHT, 82)
     y: float = 90
     drawn, idle = 0, 0
@@ -122,7 +122,7 @@ def _call(svg: Svg, top: float, trace: Trace, job: Job, call: Call) -> float:
         svg.text(RECORD + 4, y + 11, f"+{len(records) - len(shown):,} more", "muted", size=14)
         y += ROW
     middle = (top + y - 4) / 2
-    room = RIGHT - CALL - 30
+    room: float = RIGHT - CALL - 30
     if call.outputs:
         made = trace.records[call.outputs[0]]
         output, more = Chip((made.key, made.value), None, tags), len(call.outputs) - 1

@@ -74,7 +74,9 @@ def _named(name: str) -> Any:
 
 def _source_of(code: Any) -> str:
     with suppress(OSError, TypeError):
-        return textwrap.dedent(inspect.getsource(code.fget if isinstance(code, property) else code))
+        return textwrap.dedent(
+            inspect.getsource(getattr(code, "fget", code))
+        )  # A property's is its getter's.
     # Python cannot find a class that was written in a notebook's cell, but it can find the methods.
     if inspect.isclass(code) and (methods := list(filter(inspect.isfunction, vars(code).values()))):
         bases = ", ".join(base.__name__ for base in code.__bases__)
