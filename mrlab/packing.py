@@ -8,6 +8,7 @@ import json
 import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from mrlab.errors import MRLabError, brief
@@ -36,11 +37,14 @@ def pack(
     overwrite: bool = False,
 ) -> int:
     """Write every file under `folder`, hidden ones too, in order of name. Return how many there were."""
-    root, target = Path(folder).resolve(), Path(file).resolve()
+    folder, file = Path(folder).expanduser(), Path(file).expanduser()
+    root, target = folder.resolve(), file.resolve()
     if not root.is_dir():
         raise MRLabError(f"{folder} is not a folder. Name the folder to pack first, and then the new file.")
-    if os.path.lexists(file) and not (overwrite and target.is_file()):
-        raise MRLabError(f"{file} already exists. Name a new file, or replace a file with --overwrite.")
+    if os.path.lexists(file) and not (overwrite and _is_sequence_file(target)):
+        raise MRLabError(
+            f"{file} already exists. Name a new file; --overwrite replaces a SequenceFile, and nothing else."
+        )
     try:
         names = sorted(name for name in _walk(root, "", follow_links, ()) if root / name != target)
     except OSError as error:
@@ -57,6 +61,12 @@ def pack(
         overwrite=overwrite,
     )
     return len(files)
+
+
+def _is_sequence_file(path: Path) -> bool:
+    with suppress(MRLabError):
+        return path.is_file() and bool(read_header(path))
+    return False
 
 
 def _walk(folder: Path, prefix: str, follow_links: bool, above: tuple[Path, ...]) -> Iterator[str]:
@@ -100,13 +110,14 @@ def is_safe(name: str, windows: bool = os.name == "nt") -> bool:
 
 def unpack(file: str | os.PathLike[str], folder: str | os.PathLike[str]) -> int:
     """Write each record as a file under `folder`, which may exist: all of them, or none. Return how many."""
-    root = Path(folder).resolve()
+    file, folder = Path(file).expanduser(), Path(folder).expanduser()
+    root = folder.resolve()
     if os.path.lexists(folder) and not root.is_dir():
         raise MRLabError(f"{folder} is not a folder. Name the packed file first, and then a folder.")
     try:
         # A new, private folder holds no links, so nothing written in it can land anywhere else.
         with scratch.staging_folder(root if root.exists() else root.parent) as staging:
-            count = _extract(Path(file), staging / "new")
+            count = _extract(file, staging / "new")
             _move_all(list(_moves(staging / "new", root)))
     except OSError as error:
         raise MRLabError(

@@ -45,6 +45,21 @@ def test_a_pack_inside_its_folder_does_not_hold_itself_and_is_replaced_only_on_r
     assert list(read_sequence_file(tmp_path / "all.seq")) == [("a", b"1")]
 
 
+def test_overwrite_spares_a_file_that_is_no_sequence_file(tmp_path):
+    make_tree(tmp_path, files := {"a": b"1", "essay.txt": b"my only copy"})
+    with pytest.raises(MRLabError, match="replaces a SequenceFile, and nothing else"):
+        pack(tmp_path, tmp_path / "essay.txt", overwrite=True)
+    assert tree(tmp_path) == files
+
+
+def test_a_tilde_is_the_home_folder(tmp_path, monkeypatch):
+    for name in "HOME", "USERPROFILE":
+        monkeypatch.setenv(name, str(make_tree(tmp_path, {"source/a": "1"})))
+    pack("~/source", "~/all.seq")
+    unpack("~/all.seq", "~/back")
+    assert tree(tmp_path / "back") == {"a": b"1"}
+
+
 def test_unpack_adds_to_a_folder_that_exists(tmp_path):
     write_sequence_file(tmp_path / "all.seq", [("a/new", b"2"), ("b/new", b"3")])
     target = make_tree(tmp_path / "target", {"a/old": "1"})
