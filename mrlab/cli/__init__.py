@@ -3,6 +3,7 @@
 Exit codes: 0 done, 1 failed, 2 wrong usage, 130 interrupted, 141 the pipe's reader left, 143 terminated.
 """
 
+import errno
 import io
 import os
 import signal
@@ -14,8 +15,10 @@ from mrlab.errors import MRLabError
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    for stream in sys.stdout, sys.stderr:
-        if isinstance(stream, io.TextIOWrapper):  # Windows would encode a pipe in its local code page.
+    for name in "stdout", "stderr":
+        if (stream := getattr(sys, name)) is None:  # It was closed before we started.
+            setattr(sys, name, open(os.devnull, "w", encoding="utf-8"))  # noqa: SIM115
+        elif isinstance(stream, io.TextIOWrapper):  # Windows would encode a pipe in its local code page.
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     usual = signal.signal(signal.SIGTERM, _interrupt)
     try:
@@ -26,9 +29,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt as interrupt:
         print("mrlab: interrupted", file=sys.stderr)
         return 143 if signal.SIGTERM in interrupt.args else 130
-    except BrokenPipeError:
-        return 141
     except Exception as error:
+        if _reader_left(error):
+            return 141
         if sys.flags.dev_mode:  # python -X dev -m mrlab ...
             raise
         kind = "" if isinstance(error, MRLabError | OSError) else f"{type(error).__name__}: "
@@ -42,6 +45,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
 def _interrupt(number: int, frame: object) -> None:
     """An exception, unlike the default sudden death, lets half-written output be removed."""
     raise KeyboardInterrupt(number)
+
+
+def _reader_left(error: Exception) -> bool:
+    """Windows reports a write to a closed pipe as an invalid argument."""
+    on_windows = os.name == "nt" and isinstance(error, OSError) and not error.filename
+    return isinstance(error, BrokenPipeError) or (on_windows and error.args[:1] == (errno.EINVAL,))
 
 
 def _flush_or_drop() -> None:

@@ -8,6 +8,8 @@ from typing import Any
 
 from mrlab.errors import did_you_mean
 
+_LAB_SWITCHES = ("--copy-only", "--no-browser", "--allow-root", "--debug")
+
 
 def parse(arguments: Sequence[str] | None) -> tuple[Callable[..., int | None], dict[str, Any]]:
     """The chosen command's function, and the keywords to call it with."""
@@ -66,7 +68,7 @@ def parse(arguments: Sequence[str] | None) -> tuple[Callable[..., int | None], d
     add("--compression", choices=["none", "record", "block"], help="default: none, or record with --codec")
     add("--codec", help="deflate (the default), gzip, bzip2, snappy, lz4 or zstd")
     add("--follow-links", action="store_true", help="pack what a link points to; otherwise it is an error")
-    add("--overwrite", action="store_true", help="replace FILE, once the new one is whole")
+    add("--overwrite", action="store_true", help="replace a SequenceFile, once the new one is whole")
 
     add = command("unpack", "files:unpack", "write a SequenceFile's records as files", "photos.seq photos")
     add("file", metavar="FILE", help="a SequenceFile of Text names and BytesWritable contents")
@@ -89,11 +91,12 @@ def _chosen(parser: Any, commands: Any, arguments: Sequence[str] | None) -> tupl
             parser.error(f"there is no command {name!r}.{did_you_mean(name, commands)} See mrlab --help.")
         parser.parse_args([name])
     if name == "lab":
-        # JupyterLab's options may have values, so DIR is only ever the first word.
-        ours = [word for word in rest if word in ("--copy-only", "-h", "--help")]
-        theirs = [word for word in rest if word not in ours]
-        if theirs and not theirs[0].startswith("-"):
-            ours.append(theirs.pop(0))
+        ours, theirs = list[str](), list[str]()
+        for before, word in zip(["", *rest], rest):
+            # A word after one of JupyterLab's options may be its value, as in `--port 8890`.
+            is_value = before.startswith("-") and "=" not in before and before not in _LAB_SWITCHES
+            is_folder = not (word.startswith("-") or is_value)
+            (ours if is_folder or word in ("--copy-only", "-h", "--help") else theirs).append(word)
         options = vars(commands[name].parse_args(ours)) | {"jupyter_options": theirs}
     else:
         options = vars(commands[name].parse_intermixed_args(rest))

@@ -5,6 +5,8 @@ import shutil
 import sys
 from pathlib import Path
 
+from mrlab.errors import MRLabError
+
 FIRST_LESSON = "00-start.ipynb"
 
 
@@ -13,7 +15,12 @@ def lab(folder: str | None, copy_only: bool, jupyter_options: list[str]) -> None
 
     # Run again from inside the lessons, it opens them rather than make another copy there.
     target = Path(folder or ("." if Path(FIRST_LESSON).exists() else "mrlab-lessons")).expanduser().resolve()
-    copied, kept = copy_missing(lessons_folder(), target)
+    try:
+        copied, kept = copy_missing(lessons_folder(), target)
+    except OSError as error:
+        raise MRLabError(
+            f"Cannot copy the lessons to {target}: {error.strerror}. Name a folder that you may write in."
+        ) from error
     print(f"Lessons in {target}: {copied} files copied, {kept} already there and left alone.", flush=True)
     if copy_only:
         return

@@ -10,6 +10,7 @@ import pytest
 from commands import MRLAB, make_tree, mrlab, tree
 
 from mrlab import read_sequence_file, write_sequence_file
+from mrlab.cli.arguments import parse
 
 COMMANDS = ["lab", "run", "streaming", "text", "pack", "unpack", "quiz", "export"]
 SMALL_FILES_JOB = """
@@ -136,6 +137,14 @@ def test_text_stops_quietly_when_its_reader_leaves():
         assert (process.stderr.read(), process.wait()) == (b"", 141)
 
 
+@pytest.mark.skipif(os.name != "posix", reason="needs preexec_fn")
+@pytest.mark.parametrize("closed", [1, 2])
+def test_a_closed_stream_is_no_failure(tmp_path, closed):
+    make_tree(tmp_path, {"job.py": "import mrlab\njob = mrlab.Job()", "in/a": "x", "in/_hidden": ""})
+    done = mrlab("run", "job.py", "in", "out", preexec_fn=lambda: os.close(closed))
+    assert "Skipped" not in done.stdout and tree(tmp_path / "out")["part-r-00000"] == b"0\tx\n"
+
+
 @pytest.mark.skipif(not os.path.exists("/dev/stdin"), reason="needs /dev/stdin")
 def test_text_says_that_it_needs_a_real_file():
     assert "Not a file" in mrlab("text", "/dev/stdin", input="a\n", code=1).stderr
@@ -167,6 +176,25 @@ def test_lab_copies_what_is_missing_and_keeps_a_students_edits(tmp_path):
     (tmp_path / "course" / second).unlink()
     mrlab("lab", "course", "--copy-only")
     assert tree(tmp_path / "course") == fresh | {first: b"my work"}
+
+
+@pytest.mark.parametrize(
+    "line, folder, passed_on",
+    [
+        ("course --port 8890", "course", "--port 8890"),
+        ("--port 8890", None, "--port 8890"),
+        ("--port 8890 course", "course", "--port 8890"),
+        ("--no-browser course --port=8890", "course", "--no-browser --port=8890"),
+    ],
+)
+def test_lab_tells_its_folder_from_jupyterlabs_options(line, folder, passed_on):
+    _, options = parse(["lab", *line.split()])
+    assert (options["folder"], options["jupyter_options"]) == (folder, passed_on.split())
+
+
+def test_lab_says_when_its_folder_is_a_file(tmp_path):
+    make_tree(tmp_path, {"course": "notes"})
+    assert "Name a folder" in mrlab("lab", "course", "--copy-only", code=1).stderr
 
 
 def test_starting_a_command_loads_no_heavy_library():
