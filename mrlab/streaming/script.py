@@ -57,10 +57,13 @@ class Script:
             raise MRLabError("A command is empty. Give one such as 'python mapper.py'.")
         self.name = shorten(" ".join(Path(word).name if os.path.isfile(word) else word for word in words), 80)
         self.folder, self.files, self.variables = Path.cwd(), dict(files), variables
+        copies = {source: name for name, source in files.items()}
         for at, word in enumerate(words):
             # Where tasks get a folder of their own, a file that the command names must be found there too.
             if files and os.path.normpath(word) not in files and os.path.isfile(word):
-                if os.path.isabs(word) or ".." in Path(word).parts:
+                if copy := copies.get(Path(os.path.abspath(word))):
+                    words[at] = copy
+                elif os.path.isabs(word) or ".." in Path(word).parts:
                     words[at] = os.path.abspath(word)
                 else:
                     self.files[word] = self.folder / word

@@ -31,6 +31,7 @@ from mrlab.streaming import streaming_job
 @pytest.fixture(scope="module")
 def spark(tmp_path_factory):
     need(importlib.util.find_spec("pyspark") and shutil.which("java"), "needs pyspark and Java")
+    need(os.name == "posix", "needs links, and on Windows Spark needs winutils.exe")
     import pyspark
     from pyspark.sql import SparkSession
 

@@ -214,6 +214,13 @@ def test_files_are_copies_in_a_folder_of_the_tasks_own(tmp_path):
     assert (tmp_path / "ip").exists()
 
 
+@pytest.mark.parametrize("command", ["code/tell.py", "python code/tell.py", "tell.py"])
+def test_a_shipped_script_runs_beside_the_other_shipped_files(tmp_path, command):
+    make_tree(tmp_path, {"code/tell.py": "import shared\nprint(shared.WORD)", "lib/shared.py": "WORD = 'hi'"})
+    job = streaming_job(mapper=command, files=["code/tell.py", "lib/shared.py"])
+    assert job.run("ip").records() == [("hi", "")]
+
+
 @pytest.mark.skipif(os.name != "posix", reason="needs sh")
 def test_a_shell_script_needs_no_chmod_and_may_reopen_standard_error(tmp_path):
     count = "echo reporter:counter:a,b,2 > /dev/stderr\n"
