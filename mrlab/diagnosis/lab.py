@@ -60,7 +60,7 @@ def outcome(run: Callable[..., Any], *arguments: Any) -> Any:
     """A failure is an answer too."""
     try:
         return run(*arguments)
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         return as_task_error(error)
 
 

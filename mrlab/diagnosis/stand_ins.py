@@ -16,6 +16,10 @@ from typing import Any
 CLOCK_LEAD = 61
 """Seconds by which the clock of each process is ahead of the one before."""
 _CACHE = type(functools.cache(len))
+_MAKE_SETS = [
+    *("copy", "union", "intersection", "difference", "symmetric_difference"),
+    *(f"__{side}{operator}__" for operator in ("or", "and", "sub", "xor") for side in ("", "r")),
+]
 
 
 class StandIns:
@@ -79,10 +83,21 @@ def _set_of(number: Callable[[], int]) -> type:
                 members.sort(key=repr, reverse=number() % 2 == 1)
             return iter(members)
 
+        def pop(self) -> Any:
+            if not 0 < len(self) <= 100:  # Sorting a large set for each member would take too long.
+                return super().pop()
+            self.remove(first := next(iter(self)))
+            return first
+
         def __repr__(self) -> str:
             return "{" + repr(list(self))[1:-1] + "}" if self else "set()"
 
         def __reduce__(self) -> Any:
             return set, (list(self),)
 
+    def giving_a_set(method: Any) -> Any:
+        return lambda *sets: Set(result) if type(result := method(*sets)) is set else result
+
+    for name in _MAKE_SETS:
+        setattr(Set, name, giving_a_set(getattr(set, name)))
     return Set

@@ -198,6 +198,9 @@ VARYING = [
     lambda: datetime.datetime.now().strftime("%H:%M:%S"),
     lambda: hash("text") % 2,
     lambda: " ".join(set(["a", "b"])),
+    lambda: " ".join(set("abc") - {"a"}),
+    lambda: " ".join({"a"} | set("b").union("c")),
+    lambda: set("ab").pop(),
 ]
 
 
@@ -206,6 +209,25 @@ def test_map_output_that_differs_between_attempts_gives_the_same_report_each_tim
     first, second = (report_on(mapper=lambda offset, line: [(line, value())]) for _ in range(2))
     assert [(finding.kind, finding.stage) for finding in first.findings] == [("unrepeatable", "mapper")]
     assert str(first) == str(second)
+
+
+def test_set_arithmetic_whose_order_does_not_matter_is_sound():
+    def mapper(offset, line):
+        left = set(line.split()) - {"the"}
+        left |= set.intersection(set("ab"), set("bc"))
+        while left:
+            yield left.pop(), 1
+
+    assert kinds(mapper=mapper, reducer=add) == []
+
+
+@pytest.mark.parametrize("stage", ["mapper", "reducer"])
+def test_code_that_exits_is_a_finding_and_ends_nothing(stage):
+    def leave(key, value):
+        raise SystemExit(1)
+
+    [finding] = report_on(**{stage: leave}).findings
+    assert (finding.kind, finding.stage) == ("error", stage)
 
 
 def test_a_reducer_that_differs_between_attempts():
