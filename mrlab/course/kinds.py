@@ -4,9 +4,10 @@ import ast
 import linecache
 import operator
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from textwrap import dedent
+from types import CodeType
 from typing import Any
 
 import mrlab
@@ -125,6 +126,8 @@ class Write(Exercise):
     """Whether a case is still fair when lines, list items or files are taken out of it."""
     score: Callable[[Any], str] | None = None
     """A further sentence about a right answer."""
+    banned: Mapping[str, str] = field(default_factory=dict)
+    """Names that give the right result for a wrong reason, each with what to tell a learner who uses it."""
 
     def solution_code(self) -> str:
         return dedent(self.model).strip()
@@ -136,10 +139,23 @@ class Write(Exercise):
         model = names[self._answer_name()]
         failure = smallest_failure(self.run, answer, model, cases, self.same, self.shrink)
         if failure is None:
+            if used := sorted(_names_used(answer) & self.banned.keys()):
+                return Verdict("wrong", f"Do without `{used[0]}`. {self.banned[used[0]]}")
             score = f" {self.score(answer)}" if self.score else ""
             return Verdict("right", f"Your code passed on all {len(cases)} inputs.{score}")
         did = "stopped with an error" if failure.raised else "gave something else"
         return Verdict("wrong", f"Here is the smallest input on which your code {did}.", failure.rows())
+
+
+def _names_used(code: Any) -> set[str]:
+    """The globals and attributes that a function mentions. For a job, those of its partitioner.
+
+    >>> sorted(_names_used(lambda keys: [hash(key) for key in keys.copy()]))
+    ['copy', 'hash']
+    """
+    code = getattr(code, "partitioner", code)
+    code = getattr(code, "__code__", code)
+    return {*code.co_names}.union(*map(_names_used, code.co_consts)) if isinstance(code, CodeType) else set()
 
 
 class Repair(Write):

@@ -1,12 +1,13 @@
 """The quiz's questions. Each draws its numbers at random, and has the engine work out the answer."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from itertools import accumulate
 from pathlib import Path
 from random import Random
 from typing import Any, NamedTuple
 
 from mrlab import FixedLengthInputFormat, InlineRecords, InlineText, IntWritable, Job, Run, TextInputFormat
+from mrlab.course.exercises.common import WORD_COUNT, add
 from mrlab.io.batch import Pair
 from mrlab.stages.listing import InputFile
 from mrlab.stages.split import Split
@@ -127,7 +128,7 @@ def prefixes(draw: Random) -> Question:
 
 def combined(draw: Random) -> Question:
     files = _small_files(draw)
-    counters = Job(mapper=_words, combiner=_add, reducer=_add).run(InlineText(files)).counters
+    counters = WORD_COUNT.replace(combiner=add).run(InlineText(files)).counters
     asked = ["MAP_INPUT_RECORDS", "MAP_OUTPUT_RECORDS", "COMBINE_OUTPUT_RECORDS", "REDUCE_OUTPUT_RECORDS"]
     return Question(
         "Counters",
@@ -144,7 +145,7 @@ def spilled(draw: Random) -> Question:
     sizes = [draw.randint(2, room // 10 - 1) * 10, draw.randint(room // 10 + 1, room // 2) * 10]
     draw.shuffle(sizes)
     cost = 2 + 8 + 16  # A one-letter Text, a LongWritable and the buffer's own entry.
-    job = Job(mapper=_words, reducer=_add, sort_buffer=room * cost, spill_percent=1)
+    job = WORD_COUNT.replace(sort_buffer=room * cost, spill_percent=1)
     run = job.run(InlineText({f"{name}.txt": "x " * size for name, size in zip("ab", sizes)}))
     return Question(
         "Counters",
@@ -163,7 +164,7 @@ def spilled(draw: Random) -> Question:
 
 def calls(draw: Random) -> Question:
     files, reducers = _small_files(draw), draw.randint(2, 7)
-    run = Job(mapper=_words, reducer=_add, reducers=reducers).run(InlineText(files))
+    run = WORD_COUNT.replace(reducers=reducers).run(InlineText(files))
     word = draw.choice(run.records())[0]
     return Question(
         "Reduce calls",
@@ -214,15 +215,6 @@ QUESTIONS = (
 
 def listed(items: Iterable[Any]) -> str:
     return ", ".join(map(str, items)) or "none"
-
-
-def _words(offset: int, line: str) -> Iterator[Pair]:
-    for word in line.split():
-        yield word, 1
-
-
-def _add(word: str, counts: Iterable[int]) -> Iterator[Pair]:
-    yield word, sum(counts)
 
 
 def _splits(format: TextInputFormat, sizes: dict[str, int]) -> list[Split]:

@@ -38,6 +38,22 @@ def test_shuffling_nothing_does_not_pass():
     assert not exercise("lean-index").check([solution().replace(reducers=0)]).passed
 
 
+def test_counts_that_travel_in_a_variable_win_no_medal():
+    shared = defaultdict(Counter)
+
+    class Smuggle(Mapper):
+        def map(self, offset, line):
+            for word in line.split():
+                shared[word][self.context.split.name] += 1
+                yield word, None
+
+    def entry(word, nothings):
+        yield word, " ".join(f"{name}:{count}" for name, count in sorted(shared.pop(word, {}).items()))
+
+    text = exercise("lean-index").check([Job(mapper=Smuggle, reducer=entry)]).text
+    assert "builds another index" in text and "shuffles" not in text
+
+
 def test_the_solution_can_be_beaten_by_naming_each_document_once():
     class OneRecord(Mapper):
         def run(self, lines):

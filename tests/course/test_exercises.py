@@ -107,9 +107,52 @@ def test_code_that_knows_only_the_example_fails():
     assert not answer("cut-a-file", code).passed
 
 
-def test_a_right_answer_need_not_be_the_model_solution():
-    code = "def spread(phone, amount, reducers):\n    return HashPartitioner()(phone, amount, reducers)"
-    assert answer("even-and-right", code).passed
+@pytest.mark.parametrize(
+    ("name", "code"),
+    [
+        (
+            "even-and-right",
+            "def spread(phone, amount, reducers): return HashPartitioner()(phone, amount, reducers)",
+        ),
+        (
+            "write-fields",
+            "def write(c, u, d): return bytes([len(c.encode())]) + c.encode() + (u << 64 | d).to_bytes(16)",
+        ),
+        ("keep-orders-together", "def choose_reducer(key, item, count): return ord(key[0][0]) % count"),
+        ("merge-two", "def merge(a, b): return [min(filter(None, (a, b))).pop(0) for _ in a + b]"),
+    ],
+)
+def test_a_right_answer_need_not_be_the_model_solution(name, code):
+    assert answer(name, code).passed
+
+
+@pytest.mark.parametrize(
+    ("name", "code", "told"),
+    [
+        ("quicksort", "def quicksort(keys): return sorted(keys)", "Do without `sorted`"),
+        ("merge-two", "def merge(a, b):\n    a += b\n    a.sort()\n    return a", "Do without `sort`"),
+        ("even-and-right", "def spread(phone, amount, n): return hash(int(phone)) % n", "Do without `hash`"),
+    ],
+)
+def test_the_right_result_for_a_wrong_reason_fails(name, code, told):
+    verdict = answer(name, code)
+    assert not verdict.passed and told in verdict.text
+
+
+@pytest.mark.parametrize(
+    ("name", "right", "slip"),
+    [
+        ("coldest-first", "HashPartitioner()(key[0], value, reducers)", "0"),
+        ("coldest-first", "HashPartitioner()(key[0], value, reducers)", "hash(key[0]) % reducers"),
+        ("find-sync", "find(sync, start)", "find(sync[:4], start)"),
+        ("any-order-join", "in values", "in set(values)"),
+        ("clean-errors", "< 400", "<= 400"),
+    ],
+)
+def test_a_small_slip_in_the_solution_fails(name, right, slip):
+    code = exercise(name).solution_code()
+    assert right in code
+    assert not answer(name, code.replace(right, slip)).passed
 
 
 @pytest.mark.parametrize(

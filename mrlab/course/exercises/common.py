@@ -7,6 +7,11 @@ from mrlab import InlineText, Job, Run
 from mrlab.course import data
 from mrlab.course.trials import Case
 
+NO_HASH = {
+    "hash": "It changes each time Python starts, so on a cluster the map tasks would disagree. "
+    "`HashPartitioner` gives the same answer everywhere."
+}
+
 
 def words(offset: int, line: str) -> Iterator[tuple[str, int]]:
     for word in line.split():
@@ -31,7 +36,12 @@ def part_lines(run: Run) -> dict[str, list[str]]:
 
 
 def word_cases() -> list[Case]:
-    texts = [data.sample("animals").text, data.sample("poems").text, "ox  ox\n\n ant\n"]
+    texts = [
+        data.sample("animals").text,
+        data.sample("poems").text,
+        "ox  ox\n\n ant\n",
+        "camel cow antelope axe\n",
+    ]
     return [{"text": text} for text in texts + [data.words(4 * seed, seed) for seed in range(1, 6)]]
 
 

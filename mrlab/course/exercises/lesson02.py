@@ -73,9 +73,9 @@ EXERCISES = [
             for city in ["Rome", "北京", "Malmö", "乌鲁木齐"]
             for up, down in [(1, 2), (120, 900), (0, 2**40)]
         ],
-        run=lambda write, **fields: (
+        run=lambda write, city, up, down: (
             made.hex(" ")
-            if isinstance(made := write(**fields), bytes | bytearray)
+            if isinstance(made := write(city, up, down), bytes | bytearray)
             else [made, "is not bytes"]
         ),
         hints=[

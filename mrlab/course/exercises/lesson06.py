@@ -6,7 +6,7 @@ from typing import Any
 
 from mrlab import Job
 from mrlab.course import data
-from mrlab.course.exercises.common import WORD_COUNT, add, part_lines, phone_cases, run_on
+from mrlab.course.exercises.common import NO_HASH, WORD_COUNT, add, part_lines, phone_cases, run_on
 from mrlab.course.kinds import Predict, Repair, Write
 
 
@@ -106,6 +106,7 @@ EXERCISES = [
             *({"text": data.phone_log(400, seed)} for seed in range(3)),
         ],
         run=_even_and_right,
+        banned=NO_HASH,
         shrink=False,
         hints=[
             "One phone has two connections of different sizes. Do they reach the same reducer?",

@@ -76,10 +76,18 @@ EXERCISES = [
         """,
         wrong="""
             def quicksort(keys):
-                return sorted(set(keys))
+                if len(keys) <= 1:
+                    return keys
+                pivot = keys[len(keys) // 2]
+                lower = [key for key in keys if key < pivot]
+                higher = [key for key in keys if key >= pivot]
+                return quicksort(lower) + quicksort(higher)
         """,
         cases=lambda: [{"keys": data.words(seed, seed).split()} for seed in range(8)],
         run=lambda quicksort, keys: quicksort(keys),
+        banned=dict.fromkeys(
+            ["sorted", "sort"], "It gives the right order, but it is the quicksort that needs mending."
+        ),
         hints=[
             "Try it on `['owl', 'owl']`. Which list does the second `owl` go into?",
             "Make a third list, of all the keys that equal the pivot, and put it in the middle.",
@@ -106,6 +114,9 @@ EXERCISES = [
         """,
         cases=_spills,
         run=_merged,
+        banned=dict.fromkeys(
+            ["sorted", "sort"], "It needs every key in memory at once, and real spills do not fit."
+        ),
         hints=[
             "Both lists are sorted, so the lowest key of all is `left[0]` or `right[0]`.",
             "When the loop ends, one list may still hold keys. Yield them too.",

@@ -30,7 +30,7 @@ def _however_combined(job: Job, text: str) -> dict[str, Any]:
     }
 
 
-def _safe_combiners() -> list[str]:
+def _safe_combiners() -> list[bool]:
     def is_safe(function: Any) -> bool:
         def reducer(key: str, values: Any) -> Iterator[tuple[str, int]]:
             yield key, function(list(values))
@@ -38,7 +38,7 @@ def _safe_combiners() -> list[str]:
         job, text = Job(mapper=_readings, reducer=reducer, sort_buffer=400), tables.weather(60)
         return run_on(job, text).records() == run_on(job.replace(combiner=reducer), text).records()
 
-    return [function.__name__ for function in (len, max, min, sum) if is_safe(function)]
+    return [is_safe(function) for function in (len, max, min, sum)]
 
 
 EXERCISES = [
@@ -57,9 +57,9 @@ EXERCISES = [
     ),
     Predict(
         name="safe-combiners",
-        stub='safe = ...  # some of ["len", "max", "min", "sum"], in that order',
+        stub="safe = ...  # True or False for each: [len, max, min, sum]",
         answer=_safe_combiners,
-        wrong='safe = ["len", "max", "min", "sum"]',
+        wrong="safe = [True, True, True, True]",
         hints=[
             "Take the values 5, 7, 9. Is `f([f([5, 7]), f([9])])` the same as `f([5, 7, 9])`?",
             "`len([len([5, 7]), len([9])])` is 2, but there are 3 values.",

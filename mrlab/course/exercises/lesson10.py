@@ -6,7 +6,7 @@ from typing import Any
 from mrlab import HashPartitioner, Job
 from mrlab.course import data
 from mrlab.course.data import tables
-from mrlab.course.exercises.common import run_on
+from mrlab.course.exercises.common import NO_HASH, run_on
 from mrlab.course.kinds import Predict, Repair, Write
 from mrlab.course.trials import Case
 from mrlab.io.batch import Pair
@@ -43,11 +43,11 @@ def _output(job: Job, text: str, reducers: int) -> list[Pair]:
     return sorted(run_on(job.replace(reducers=reducers), text).records())
 
 
-def _partitioned(partitioner: Any, text: str, reducers: int) -> dict[str, Any]:
-    job = DEAREST.replace(partitioner=partitioner)
-    many = "".join(f"{letter}{number}\ttea\t1\n" for letter in "ABCDEF" for number in range(5))
-    busy = sum(part.stat().st_size > 0 for part in run_on(job.replace(reducers=reducers), many).parts)
-    return {"output": _output(job, text, reducers), "30 orders use several reducers": busy > 1}
+def _shared_out(job: Job, text: str, reducers: int, rest_of_line: str) -> dict[str, Any]:
+    """To send every group to one reducer gives the right output too, so also try it on many groups."""
+    many = "".join(f"{first}{number}\t{rest_of_line}\n" for first in "ABC北广成" for number in range(5))
+    busy = sum(part.stat().st_size > 0 for part in run_on(job.replace(reducers=3), many).parts)
+    return {"output": _output(job, text, reducers), "30 groups use several reducers": busy > 1}
 
 
 EXERCISES = [
@@ -81,7 +81,10 @@ EXERCISES = [
                 return 0
         """,
         cases=_orders,
-        run=_partitioned,
+        run=lambda choose, **case: _shared_out(
+            DEAREST.replace(partitioner=choose), **case, rest_of_line="tea\t1"
+        ),
+        banned=NO_HASH,
         hints=[
             "The key is `(order, price)`. Do two items of one order have the same hash?",
             "Hash only the part of the key that you group by: `key[0]`.",
@@ -111,7 +114,7 @@ EXERCISES = [
             "`key` holds the price of the first item only. The second item has a key of its own.",
             "`items.with_keys()` gives `(key, item)` pairs, dearest first. Yield the first two. There may be only one.",
         ],
-        why="The shuffle has done the sorting, so the top N of any group, however large, is its first N values.",
+        why="The sort has done the work, so the top N of any group, however large, is its first N values.",
     ),
     Write(
         name="coldest-first",
@@ -144,7 +147,8 @@ EXERCISES = [
             coldest_first = Job(mapper=reading, group_key=lambda key: key[0])
         """,
         cases=lambda: [{"text": tables.weather(5 * seed, seed), "reducers": seed} for seed in range(1, 5)],
-        run=lambda job, text, reducers: _output(job.replace(reducer=_as_they_come), text, reducers),
+        run=lambda job, **case: _shared_out(job.replace(reducer=_as_they_come), **case, rest_of_line="20"),
+        banned=NO_HASH,
         hints=[
             "Tuples already sort by city and then by rising temperature, so no `sort_key` is needed.",
             "Both the partitioner and the `group_key` must look at `key[0]` alone.",

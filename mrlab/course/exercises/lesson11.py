@@ -24,7 +24,8 @@ def _pairs(seed: int) -> list[Pair]:
 
 
 def _cuts() -> list[Case]:
-    body = _body([(word, 1) for word in ["ant", "bee", "cat", "dog", "eel"]], sync_interval=32)
+    """The value -1 is four `ff` bytes, as the start of a sync is."""
+    body = _body([(word, -1) for word in ["ant", "bee", "cat", "dog", "eel"]], sync_interval=32)
     return [{"body": body, "start": start} for start in range(1, len(body))]
 
 

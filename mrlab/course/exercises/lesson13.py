@@ -20,7 +20,8 @@ def _shops() -> list[Case]:
 
 
 def _arrivals() -> list[Case]:
-    groups = [[("P", "tea"), ("S", "3")], [("P", "雨伞"), ("S", "12"), ("S", "5")], [("P", "007")]]
+    sold = {"tea": ["3"], "雨伞": ["12", "5"], "cup": ["2", "2"], "007": []}
+    groups = ([("P", name), *(("S", amount) for amount in amounts)] for name, amounts in sold.items())
     return [{"values": list(values)} for group in groups for values in permutations(group)]
 
 

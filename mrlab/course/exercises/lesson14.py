@@ -13,8 +13,8 @@ from mrlab.io.batch import Pair
 
 
 def _logs() -> list[Case]:
-    texts = [data.sample("weblog").text, "u1 /home 200\n\n", *(tables.web_log(9 * n, n) for n in range(1, 5))]
-    return [{"text": text} for text in texts]
+    texts = [data.sample("weblog").text, "u1 /a 399\nu2 /b 400\n", "u1 /home 200\nu2 /home 200\n\n"]
+    return [{"text": text} for text in texts + [tables.web_log(9 * n, n) for n in range(1, 5)]]
 
 
 def _calls_and_counter() -> list[int]:
@@ -129,6 +129,7 @@ EXERCISES = [
         """,
         cases=_logs,
         run=_retried,
+        shrink=False,  # Each further run would add to a tally that is kept between runs.
         hints=[
             "Each attempt gets a new instance of the class. But `tally` belongs to the class, not to the instance.",
             "Make `self.tally` in a `setup` method, so that each attempt starts from 0.",

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from mrlab import InlineText, Job, Mapper, Run, TextInputFormat
+from mrlab import InlineText, Job, Mapper, MRLabError, Run, TextInputFormat
 from mrlab.course import data
 from mrlab.course.data import tables
 from mrlab.course.exercises.common import WORD_COUNT, add, run_on
@@ -33,20 +33,29 @@ def _list_postings(word: str, postings: Iterable[tuple[str, int]]) -> Iterator[P
 PLAIN = [Job(mapper=_WordInDocument, reducer=add), Job(mapper=_by_word, reducer=_list_postings)]
 
 
-def _chain(jobs: Job | list[Job], files: dict[str, str], split_size: int) -> list[Run]:
+def _chain(jobs: Job | list[Job], files: dict[str, str], split_size: int, workers: int = 1) -> list[Run]:
     """The same rules for all: the lines of cut files, two reducers or none, and no compression."""
     runs: list[Run] = []
     for job in [jobs] if isinstance(jobs, Job) else jobs:
         format = TextInputFormat() if runs else TextInputFormat(max_split_size=split_size)
         job = job.replace(input_format=format, reducers=2 * bool(job.reducers), map_output_codec=None)
-        runs.append(job.run(runs[-1] if runs else InlineText(files), trace=False))
+        runs.append(job.run(runs[-1] if runs else InlineText(files), trace=False, workers=workers))
     return runs
 
 
 def _score(jobs: list[Job]) -> str:
+    """In worker processes, where a variable cannot carry data past the shuffle."""
+    files = tables.library(8, 100)
+    plain_runs = _chain(PLAIN, files, 1000)
+    no_score = "But on the contest's input, with tasks that share no memory, it {}. So it has no score yet."
+    try:
+        runs = _chain(jobs, files, 1000, workers=2)
+    except MRLabError as error:
+        return no_score.format(f"stops with `{error.args[0].splitlines()[0]}`")
+    if sorted(runs[-1].records()) != sorted(plain_runs[-1].records()):
+        return no_score.format("builds another index")
     yours, plain = (
-        sum(run.counters["REDUCE_SHUFFLE_BYTES"] for run in _chain(chain, tables.library(8, 100), 1000))
-        for chain in (jobs, PLAIN)
+        sum(run.counters["REDUCE_SHUFFLE_BYTES"] for run in chain) for chain in (runs, plain_runs)
     )
     medal = next((name for name, most in MEDALS.items() if 100 * yours <= most * plain), "No medal yet")
     return f"It shuffles {yours:,} bytes, {yours / plain:.1%} of the plain chain's {plain:,}. {medal}."
