@@ -76,6 +76,10 @@ STOPWATCH = """selector => {
     }, {once: true, capture: true}));
 }"""
 WARM_UP = 2
+PHASES = {
+    "splits": "Block size", "read": "Max split size", "partition": "Reducers", "sort": "Sort buffer",
+    "combine": "Sort buffer", "shuffle": "Reducers", "group": "Reducers", "sequence_file": "Sync interval",
+}  # fmt: skip
 
 
 def timings(page, control, picture, moves):
@@ -97,7 +101,8 @@ def main():
     parser.add_argument("--moves", type=int, default=30)
     moves = parser.parse_args().moves
     cases = [("job view", "run", name, ".mr-body svg") for name in ("Reducers", "Split size", "Sort buffer")]
-    cases.append(("sort view", "from mrlab import show\nshow.sort()", "Sort buffer", ".mr-live svg"))
+    for name, control in PHASES.items():
+        cases.append((f"{name} view", f"from mrlab import show\nshow.{name}()", control, ".mr-live svg"))
     cases.append(("matplotlib", MATPLOTLIB, "Reducers", ".jp-OutputArea img"))
     with (
         tempfile.TemporaryDirectory() as folder,

@@ -37,7 +37,7 @@ from mrlab.views.phases import writables as _writables
 from mrlab.views.phases.compare import compare_view
 from mrlab.views.phases.frames import phase_frame
 from mrlab.views.phases.source import Source
-from mrlab.views.phases.subject import Subject, add
+from mrlab.views.subject import Subject, add
 
 
 def job(data: Any = None, job: Job | None = None) -> View:
@@ -208,9 +208,6 @@ def writables(*values: Any, type: Any = None) -> View:
     if type is not None and not values:
         raise MRLabError("Give the values too, such as show.writables(1, -1, type=IntWritable).")
     return _writables.writables_view(values or _writables.EXAMPLE, type)
-
-
-writable = writables
 
 
 def compare(

@@ -6,6 +6,8 @@ from typing import Any
 import ipywidgets
 
 Control = Any
+QUICK_BYTES = 4096
+_UNITS = [(2**30, "GiB"), (2**20, "MiB"), (10**6, "MB"), (2**10, "KiB")]
 
 
 def _dressed(kind: Any, name: str, width: str, **traits: Any) -> Control:
@@ -21,6 +23,19 @@ def slider(name: str, value: int, low: int, high: int, step: int = 1) -> Control
 def ladder(name: str, value: Any, options: Iterable[Any] | Mapping[str, Any]) -> Control:
     """A slider over a list of values, or over a dict of them by label."""
     return _dressed(ipywidgets.SelectionSlider, name, "280px", options=_listed(options), value=value)
+
+
+def size_label(size: int) -> str:
+    """Short enough for a slider's read-out.
+
+    >>> size_label(200), size_label(102_400), size_label(1_000_000), size_label(5_559_738)
+    ('200 B', '100 KiB', '1 MB', '≈5.3 MiB')
+    """
+    exact = [(unit, name) for unit, name in _UNITS if size % unit == 0 and size < 1024 * unit]
+    if not exact and size < 100_000:
+        return f"{size:,} B"
+    unit, name = (exact or [(unit, name) for unit, name in _UNITS if size >= unit])[0]
+    return f"{size // unit} {name}" if exact else f"≈{size / unit:.{int(size < 10 * unit)}f} {name}"
 
 
 def choice(name: str, value: Any, options: Iterable[Any] | Mapping[str, Any]) -> Control:
@@ -40,6 +55,12 @@ def textbox(name: str, value: str, rows: int = 1) -> Control:
 
 def _listed(options: Iterable[Any] | Mapping[str, Any]) -> list[Any]:
     return list(options.items() if isinstance(options, Mapping) else options)
+
+
+def pace(controls: Iterable[Control], input_size: int) -> None:
+    """On more than a little input, a control redraws when it is let go, and not all along its way."""
+    for control in controls:
+        control.continuous_update = input_size <= QUICK_BYTES
 
 
 def positions(control: Control) -> list[Any]:

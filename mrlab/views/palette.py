@@ -31,7 +31,6 @@ COLOURS: dict[str, tuple[str, str]] = {
     "ink": ("#18202b", "#edf0f4"),
     "accent": ("#5b3cc4", "#b7a4ff"),
     "accent-tint": ("#e9e3fb", "#352b5c"),
-    "good": ("#00694d", "#5fd6b0"),
     "good-tint": _tints("#009e73"),
     "bad": ("#b3261e", "#ff9d94"),
     "bad-tint": _tints("#e0483e"),

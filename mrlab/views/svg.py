@@ -27,6 +27,10 @@ def style_sheet(paints: Iterable[tuple[str, str]]) -> str:
     return _STYLE + "".join(f".mr .{how[0]}{name}{{{how}:var(--{name})}}" for how, name in paints)
 
 
+def badge_width(partition: int | None) -> int:
+    return 0 if partition is None else 7 + 7 * len(str(partition))
+
+
 def _n(number: float) -> str:
     return f"{round(number, 1) + 0:g}"
 
@@ -50,7 +54,6 @@ class Svg:
         """Every piece of text, as drawn."""
         self._parts: list[tuple[str, str]] = []  # Each as it is in the live picture, and in the still.
         self._paints = {("fill", "paper"), ("fill", "ink")}
-        self._top: float = 0
 
     def rect(
         self, x: float, y: float, w: float, h: float, fill: str = "panel", stroke: str | None = None,
@@ -80,15 +83,6 @@ class Svg:
             )
             self.path(f"M{left}L{_n(x2)} {_n(y2)}L{right}z", stroke, stroke)
 
-    def curve(
-        self, x1: float, y1: float, x2: float, y2: float, stroke: str = "line",
-        *, thick: float = 1.5, dashed: bool = False, down: bool = False,
-    ) -> None:  # fmt: skip
-        """An S-shaped link that runs from left to right, or else `down`."""
-        x, y = (x1 + x2) / 2, (y1 + y2) / 2
-        points = " ".join(map(_n, (x1, y, x2, y, x2, y2) if down else (x, y1, x, y2, x2, y2)))
-        self.path(f"M{_n(x1)} {_n(y1)}C{points}", stroke, thick=thick, dashed=dashed, bottom=max(y1, y2))
-
     def text(
         self, x: float, y: float, text: str, fill: str = "ink", *, size: float = SIZE,
         room: float | None = None, anchor: str = "start", mono: bool = False, bold: bool = False,
@@ -103,6 +97,11 @@ class Svg:
         self._add(f"<text {place}{sized}{paint}>{_escaped(text)}</text>", y + 0.6 * size)
         self.texts.append(text)
         return width(text, size, mono, bold)
+
+    def fitted(self, x: float, y: float, w: float, *texts: str, size: float = 14) -> None:
+        """In the middle of a box that starts at `x`, the first of these texts for which it has room."""
+        if text := next((text for text in texts if width(text, size) + 2 <= w), ""):
+            self.text(x + w / 2, y, text, size=size, anchor="middle")
 
     def paragraph(
         self,
@@ -122,7 +121,7 @@ class Svg:
 
     def badge(self, x: float, y: float, partition: int, h: float = CHIP) -> float:
         """A partition's number on its colour, with its top left at (x, y). Returns its width."""
-        w = 7 + 7 * len(str(partition))
+        w = badge_width(partition)
         self.rect(x, y, w, h, palette.solid(partition), radius=3)
         ink = palette.on_solid(partition)
         self.text(x + w / 2, y + h / 2, str(partition), ink, size=12, anchor="middle", bold=True)
@@ -162,15 +161,6 @@ class Svg:
         yield
         self._parts.append(("</g>", ""))
 
-    @contextmanager
-    def moved(self, x: float, y: float) -> Iterator[None]:
-        """Draw with the origin at (x, y)."""
-        self._add(f"<g transform='translate({_n(x)} {_n(y)})'>", 0)
-        self._top += y
-        yield
-        self._top -= y
-        self._add("</g>", 0)
-
     def markup(self, still: bool = False) -> str:
         """The live picture takes its style from the page. A still carries its own, and takes no clicks."""
         style = ""  # A new style sheet at each redraw would make the browser restyle the whole notebook.
@@ -199,7 +189,7 @@ class Svg:
 
     def _add(self, markup: str, bottom: float) -> None:
         self._parts.append((markup, markup))
-        self.height = max(self.height, round(self._top + bottom + 8))
+        self.height = max(self.height, round(bottom + 8))
 
     def _paint(
         self, fill: str | None, stroke: str | None = None, thick: float = 1, dashed: bool = False,

@@ -14,6 +14,8 @@ _ARIAL = {
 }  # fmt: skip
 _EMS = {character: ems for ems, characters in _ARIAL.items() for character in characters}
 _JOINERS = "\u200c\u200d"
+_SHAPE = re.compile(r"(?s).(?:[\U0001f3fb-\U0001f3ff]|\u200d[\u2600-\U0001faff])*")
+"""A character with any skin tone, and any emoji joined to it: a font draws them as one."""
 
 
 def visible(text: str) -> str:
@@ -51,6 +53,8 @@ def label(value: Any) -> str:
 def _ems(character: str, mono: bool) -> float:
     if character.isascii():
         return 0.602 if mono else _EMS.get(character, 0.56)
+    if character == "␣" and mono:
+        return 0.602
     if character == "\ufe0f":  # It turns the symbol before it into an emoji.
         return 0.65
     if unicodedata.category(character) in ("Mn", "Me", "Cf"):
@@ -69,7 +73,8 @@ def width(text: str, size: float = 15, mono: bool = False, bold: bool = False) -
     >>> width("中文", 10), round(width("ab", 10, mono=True))
     (20, 12)
     """
-    return sum(_ems(character, mono) for character in text) * size * (1.08 if bold and not mono else 1)
+    shapes = text if text.isascii() else (shape[0] for shape in _SHAPE.findall(text))
+    return sum(_ems(character, mono) for character in shapes) * size * (1.08 if bold and not mono else 1)
 
 
 def clip(text: str, room: float, size: float = 15, mono: bool = False, bold: bool = False) -> str:
@@ -81,9 +86,9 @@ def clip(text: str, room: float, size: float = 15, mono: bool = False, bold: boo
     if width(text[: 2 * LONGEST], size, mono, bold) <= room + 0.01:
         return text
     room -= width("…", size, mono, bold)
-    for end, character in enumerate(text):
-        if (room := room - width(character, size, mono, bold)) < 0:
-            return text[:end].rstrip(_JOINERS) + "…"
+    for shape in _SHAPE.finditer(text):
+        if (room := room - width(shape[0], size, mono, bold)) < 0:
+            return text[: shape.start()].rstrip(_JOINERS) + "…"
     return text
 
 
@@ -99,6 +104,14 @@ def wrap(text: str, room: float, size: float = 15, mono: bool = False) -> list[s
             lines.append("")
         lines[-1] += word
     return [clip(line.rstrip(), room, size, mono) for line in lines]
+
+
+def task_name(id: str) -> str:
+    """
+    >>> task_name("m_000002"), task_name("r_000000")
+    ('map 2', 'reducer 0')
+    """
+    return f"{'map' if id[0] == 'm' else 'reducer'} {int(id[2:])}"
 
 
 def plural(number: int, noun: str) -> str:

@@ -106,6 +106,8 @@ class View:
         return ipywidgets.VBox([bar, self._message, self._canvas]).add_class("mr-view")
 
     def _redraw(self, change: Any) -> None:
+        if not getattr(change.owner, "continuous_update", True):  # This may take seconds.
+            self._dim(True)
         try:
             self.picture, self.error = self.draw(**self.values), ""
             if self._canvas:
@@ -114,6 +116,12 @@ class View:
             self.error = f"{type(error).__name__}: {error}"
         self._message.value = html.escape("\n".join(map(visible, self.error[:2000].splitlines())))
         self._message.layout.display = None if self.error else "none"
+        self._dim(bool(self.error))
+
+    def _dim(self, is_stale: bool) -> None:
+        """A picture fades while it does not match the controls."""
+        if self._canvas:
+            (self._canvas.add_class if is_stale else self._canvas.remove_class)("mr-stale")
 
     def _ipython_display_(self) -> None:
         if not has_front_end():

@@ -19,6 +19,13 @@ def server(browser, tmp_path_factory):
 
 
 @pytest.fixture
+def expect(browser):
+    from playwright.sync_api import expect
+
+    return expect
+
+
+@pytest.fixture
 def lab(server):
     yield server
     server.close_pages()

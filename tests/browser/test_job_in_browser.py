@@ -5,7 +5,7 @@ import sys
 
 import nbformat
 import pytest
-from jupyter_lab import SCREEN
+from jupyter_lab import PATIENCE, SCREEN
 
 from mrlab import InlineText, Job
 
@@ -23,13 +23,6 @@ job = Job(mapper=words, reducer=add, reducers=2)
 text = InlineText({"a.txt": "ant bee\\ncat\\n", "b.txt": "bee 猫\\n"})
 """
 ODD_WORDS = ["<script>alert(1)</script>", "</svg>", "$x^$", "&amp;", "床前明月光" * 9, "😀" * 30, "W" * 99]
-
-
-@pytest.fixture
-def expect(browser):
-    from playwright.sync_api import expect
-
-    return expect
 
 
 def shown(page, selector):
@@ -51,6 +44,7 @@ def slider(page, name):
 def saved_page(browser, tmp_path):
     """Opens the saved page of a run with the network off, and fails on any request, dialog or script error."""
     context, trouble = browser.new_context(viewport=SCREEN, offline=True), []
+    context.set_default_timeout(PATIENCE * 1000)
 
     def open_page(run):
         run.save_html(path := tmp_path / "job.html")
@@ -59,6 +53,7 @@ def saved_page(browser, tmp_path):
         page.on("dialog", lambda dialog: (trouble.append(dialog), dialog.dismiss()))
         page.on("request", lambda request: request.url == path.as_uri() or trouble.append(request))
         page.goto(path.as_uri())
+        page.wait_for_selector(".mr-body svg")
         return page
 
     yield open_page
@@ -150,6 +145,7 @@ def test_a_saved_notebook_shows_its_still_and_nbval_compares_it(lab, expect):
     ]
     assert tool("nbconvert", "--to=html", "--template=basic", "--output=exported", name) == 0
     exported = lab.browser.new_page(offline=True)
+    exported.set_default_timeout(PATIENCE * 1000)
     lab.pages.append(exported)
     exported.goto((lab.root / "exported.html").as_uri())
     for page in exported, lab.open(name), lab.open("edited.ipynb"):
@@ -161,14 +157,16 @@ def test_a_saved_notebook_shows_its_still_and_nbval_compares_it(lab, expect):
 def test_a_saved_page_plays_pauses_and_follows_records_offline(saved_page, expect):
     job, text = word_count()
     page = saved_page(job.run(text))
-    page.clock.install()
+    # The clock then moves only when the test says so, however slow the machine.
+    page.clock.install(time=0)
+    page.clock.pause_at(3600)
     page.keyboard.press("Space")
     expect(page.locator(".mr-sentence")).to_contain_text("The input is 2 files of 20 bytes")
     page.clock.run_for(3100)
     page.keyboard.press("Space")
     paused_at = page.locator("output").inner_text()
     page.clock.run_for(9000)
-    assert page.locator("output").inner_text() == paused_at and not paused_at.startswith("1 ")
+    assert page.locator("output").inner_text() == paused_at and paused_at.startswith("3 / ")
     page.keyboard.press("Space")
     page.clock.run_for(90_000)
     expect(page.locator(".mr-sentence")).to_contain_text("3 input records became 4 output records")

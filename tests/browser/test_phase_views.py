@@ -6,9 +6,7 @@ WIDEST = (
 )
 
 
-def test_a_slider_and_the_edit_box_redraw_a_reader(lab):
-    from playwright.sync_api import expect
-
+def test_a_slider_and_the_edit_box_redraw_a_reader(lab, expect):
     page = lab.run(IMPORT, r'show.read("ant\nbee\ncat\n", split_size=5)')
     picture = page.locator(".mr-live svg")
     expect(picture).to_contain_text("owns 5, reads 3 past its end")
@@ -19,9 +17,7 @@ def test_a_slider_and_the_edit_box_redraw_a_reader(lab):
         expect(picture.get_by_text(word, exact=True).last).to_be_visible()
 
 
-def test_a_click_follows_a_record_through_the_combiner_and_a_length_to_what_it_measures(lab):
-    from playwright.sync_api import expect
-
+def test_a_click_follows_a_record_through_the_combiner_and_a_length_to_what_it_measures(lab, expect):
     page = lab.run(IMPORT, 'show.combine("a b a")', 'show.sequence_file([("ant", 6)])')
     expect(page.locator(".mr-live svg")).to_have_count(2)
     combine, hexes = page.locator(".mr-live").all()
@@ -31,20 +27,18 @@ def test_a_click_follows_a_record_through_the_combiner_and_a_length_to_what_it_m
     expect(hexes.locator(".lit > text:last-child")).to_have_text(["key length: 4", "key: 'ant'"])
 
 
-def test_a_bad_edit_shows_its_error_in_the_view(lab):
-    from playwright.sync_api import expect
-
+def test_a_bad_edit_shows_its_error_in_the_view(lab, expect):
     page = lab.run(IMPORT, "show.group()", dark=True)
     page.locator(".mr-controls textarea").fill("1950 <b>")
     expect(page.locator(".mr-error")).to_contain_text("invalid literal for int() with base 10: '<b>'")
+    expect(page.locator(".mr-stale svg")).to_be_visible()
     page.locator(".mr-controls textarea").fill("1950 3")
     expect(page.locator(".mr-error")).to_be_hidden()
+    expect(page.locator(".mr-stale")).to_have_count(0)
     expect(page.locator(".mr-live svg")).to_contain_text("1 record in 2 partitions")
 
 
-def test_wide_characters_stay_inside_every_picture(lab):
-    from playwright.sync_api import expect
-
+def test_wide_characters_stay_inside_every_picture(lab, expect):
     names = ["splits", "read", "formats", "partition", "sort", "combine", "shuffle", "group", "writables"]
     text = "床前明月光" * 20 + " " + "🐘" * 40 + " " + "W" * 200
     page = lab.run(IMPORT, *(f"show.{name}({text!r})" for name in names))

@@ -44,6 +44,12 @@ def test_clipped_and_wrapped_text_fits_its_room(text, mono):
         )
 
 
+def test_joined_emoji_are_measured_and_cut_as_one():
+    family = "👩\u200d👩\u200d👧"
+    assert width(family) == width("👧") == width("👧🏽")
+    assert clip(family * 5, 60) == family * 2 + "…"
+
+
 def test_a_huge_value_makes_a_short_label():
     assert all(len(label(value)) < 500 for value in ("x" * 10**7, bytes(10**7), ("x" * 10**5, 1)))
 
@@ -61,9 +67,7 @@ def contrast(one, other, dark):
 
 @pytest.mark.parametrize("dark", [False, True])
 def test_text_can_be_read_on_every_background(dark):
-    pairs = [
-        (ink, ground) for ink in ("ink", "muted", "accent", "good", "bad") for ground in ("paper", "panel")
-    ]
+    pairs = [(ink, ground) for ink in ("ink", "muted", "accent", "bad") for ground in ("paper", "panel")]
     pairs += [("ink", "mark"), *(("ink", palette.tint(n)) for n in range(8))]
     pairs += [(palette.on_solid(n), palette.solid(n)) for n in range(8)]
     assert [pair for pair in pairs if contrast(*pair, dark) < 4.5] == []

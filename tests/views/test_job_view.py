@@ -147,6 +147,21 @@ def test_an_output_line_leads_back_to_its_bytes_on_both_sides_of_a_cut():
     )
 
 
+def test_a_long_line_goes_on_in_the_free_rows_below_it():
+    words = [f"word{number}" for number in range(12)]
+    texts = JobPicture(count_words(" ".join(words))).texts
+    assert any(text.endswith("word10 word11") and not text.startswith("word0") for text in texts)
+
+
+def test_idle_reducers_are_counted_and_not_drawn():
+    picture = JobPicture(count_words("it", reducers=50))
+    assert "reducer 32" in picture.texts and "Not drawn: 46 more reducers that got no pairs." in picture.texts
+
+
+def test_an_untraced_runs_records_look_like_any_others():
+    assert "ant" in JobPicture(WORD_COUNT.run(InlineText("ant"), trace=False)).texts
+
+
 def test_the_controls_change_the_job():
     view = job_view(count_words())
     assert len(view.set(split_size=12).picture.diagram.maps) == 3 + 2  # 34 and 24 bytes.

@@ -5,6 +5,7 @@ import random
 from xml.etree import ElementTree
 
 import pytest
+from drawn_jobs import add, words
 
 from mrlab import (
     CombineTextInputFormat,
@@ -23,19 +24,10 @@ from mrlab import (
     show,
     write_sequence_file,
 )
-from mrlab.views.phases.editing import files_as_text, files_from_text
+from mrlab.views.editing import files_as_text, files_from_text
 from mrlab.views.phases.sequence_fields import dissect
 
 ANIMALS = "ant\nbee\ncat\n"
-
-
-def words(offset, line):
-    for word in line.split():
-        yield word, 1
-
-
-def add(word, counts):
-    yield word, sum(counts)
 
 
 COUNT = Job(mapper=words, reducer=add)
@@ -46,15 +38,43 @@ def said(view):
     return "|" + "|".join(filter(None, view.picture.texts)) + "|"
 
 
+@pytest.mark.parametrize(
+    "typed", ["notes", "note.txt", "my notes.txt", "dta/a b", "C:\\my data", "*.csv", "数据"]
+)
+@pytest.mark.parametrize("view", [show.splits, show.job, show.frame])
+def test_a_mistyped_path_is_not_drawn_as_text(view, typed, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(MRLabError, match="looks like a path.*To draw it as text"):
+        view(typed)
+    assert show.frame(typed + "\n", "read").value.tolist() == [typed]
+
+
+def test_a_glob_is_a_path_and_a_sentence_is_text(tmp_path):
+    (tmp_path / "a.txt").write_bytes(b"ant\n")
+    assert show.frame(str(tmp_path / "*.txt"), "read").value.tolist() == ["ant"]
+    assert show.frame("To be, or not.", "read").value.tolist() == ["To be, or not."]
+
+
+def test_of_many_reducers_the_shuffle_draws_the_one_with_records():
+    # Hadoop's hash of "it" is (31 + 105) * 31 + 116 = 4332, and 4332 % 50 = 32.
+    assert "|reducer|32|" in said(show.shuffle("it\n", reducers=50))
+
+
+def test_a_long_spill_and_a_long_grouping_show_more_than_their_first_partition():
+    text = "a b " * 200 + " ".join(f"w{number}" for number in range(99))
+    assert {"a", "b"} <= set(show.sort(text, sort_buffer=100_000).picture.texts)
+    assert said(show.group(text, reducers=3)).count("|reducer|") == 3
+
+
 def test_the_formula_has_todays_numbers():
-    view = show.splits("x" * 100, block_size=64, split_size=30, min_split_size=40)
+    view = show.splits(b"x" * 100, block_size=64, split_size=30, min_split_size=40)
     assert "= max(40, min(30, 64)) = 40|" in said(view)
     assert "100 bytes in 1 file: 3 splits" in said(view)
 
 
 @pytest.mark.parametrize(("size", "splits", "slop"), [(110, "1 split,", True), (111, "2 splits", False)])
 def test_the_slop_ends_at_ten_percent(size, splits, slop):
-    text = said(show.splits("x" * size, split_size=100))
+    text = said(show.splits(b"x" * size, split_size=100))
     assert splits in text
     assert ("110 / 100 = 1.1 is not above 1.1" in text) == slop
     assert ("111 / 100 = 1.11." in text) != slop
@@ -113,8 +133,8 @@ def test_a_format_of_ones_own_is_read_and_compared():
         def create_record_reader(self, split, context):
             yield split.name, split.path.read_text(encoding="utf-8").upper()
 
-    assert "|ANT|input.txt|" in said(show.read("ant", Shouting()))
-    assert "|ANT|input.txt|" in said(show.formats("ant", [Shouting()]))
+    assert "|ANT|input.txt|" in said(show.read(b"ant", Shouting()))
+    assert "|ANT|input.txt|" in said(show.formats(b"ant", [Shouting()]))
 
 
 def test_formats_make_different_records_of_the_same_bytes():
@@ -146,7 +166,7 @@ def test_a_jobs_own_partitioner_is_the_one_drawn():
     def last(key, value, reducers):
         return reducers - 1
 
-    assert "|last(a, …, 4)|3|" in said(show.partition("a", COUNT.replace(partitioner=last, reducers=4)))
+    assert "|last(a, …, 4)|3|" in said(show.partition(b"a", COUNT.replace(partitioner=last, reducers=4)))
 
 
 def test_a_total_order_job_is_sampled_again_for_other_reducers():
@@ -179,7 +199,7 @@ def test_the_combiner_runs_at_the_merge_only_from_three_spills():
     view = show.combine("a a a a", sort_buffer=80)
     assert "Not run: 2 spills are fewer than 3." in said(view)
     assert "|map 0, merge|2 → 1|" in said(view.set(min_spills_for_combine=2))
-    assert "no combiner" in said(show.combine("a", COUNT))
+    assert "no combiner" in said(show.combine(b"a", COUNT))
 
 
 def test_a_click_on_a_combined_record_lights_its_sources_alone():
@@ -352,7 +372,7 @@ def test_any_bytes_survive_the_edit_box():
 
 
 def test_an_edit_changes_the_picture():
-    assert "|owns 3:|é|0|" in said(show.read("a", split_size=9).set(text=r"\xc3\xa9\r"))
+    assert "|owns 3:|é|0|" in said(show.read(b"a", split_size=9).set(text=r"\xc3\xa9\r"))
 
 
 @pytest.mark.parametrize(
@@ -364,12 +384,12 @@ def test_an_edit_changes_the_picture():
         (lambda: show.frame(phase="sorted"), "Did you mean sort"),
         (lambda: show.frame(COUNT.run(InlineText("a"), trace=False)), "trace=True"),
         (lambda: show.partition(by="size"), "by is one of"),
-        (lambda: show.partition("a", 3), "job takes a Job"),
+        (lambda: show.partition(b"a", 3), "job takes a Job"),
         (lambda: show.partition(reducers=-1), "0 or more"),
         (lambda: show.splits(42), "not a file"),
-        (lambda: show.splits("a", TextInputFormat), "takes an instance"),
-        (lambda: show.read("a", 5), "takes an instance"),
-        (lambda: show.formats("a", ["text"]), "takes an instance"),
+        (lambda: show.splits(b"a", TextInputFormat), "takes an instance"),
+        (lambda: show.read(b"a", 5), "takes an instance"),
+        (lambda: show.formats(b"a", ["text"]), "takes an instance"),
         (lambda: show.compare(COUNT), "two runs"),
         (lambda: show.layouts(42), "list of pairs"),
         (lambda: show.sequence_file(compression="zip"), "'none', 'record' or 'block'"),

@@ -6,6 +6,7 @@ from functools import partial
 from xml.etree import ElementTree
 
 import pytest
+from drawn_jobs import add, words
 
 from mrlab import (
     CombineTextInputFormat,
@@ -20,15 +21,6 @@ from mrlab.views.text import width
 SVG = "{http://www.w3.org/2000/svg}"
 HOSTILE = ["<script>", "</svg>", "$x^$", "&amp;", "'\"", "%23#"]
 AWKWARD = ["中文分词", "🐘🐘", "e\u0301", "long" * 500, "长" * 500, "\x00\x1b", "\u202eabc"]
-
-
-def words(offset, line):
-    for word in line.split():
-        yield word, 1
-
-
-def add(word, counts):
-    yield word, sum(counts)
 
 
 def counted(pairs):
@@ -61,13 +53,14 @@ EVERY = ON_TEXT | ON_JOBS | ON_PAIRS | {"writables": show.writables, "compare": 
 
 
 def of_words(name, some):
+    lines = "".join(f"{word}\n" for word in some)
     if name == "writables":
         return show.writables(*some)
     if name == "shuffle":
-        return show.shuffle("\n".join(some), reducers=1)
+        return show.shuffle(lines, reducers=1)
     if name == "compare":
         return show.compare(*(Job(mapper=words).run(InlineText(text)) for text in ("x", " ".join(some))))
-    return EVERY[name](counted(some) if name in ON_PAIRS else "\n".join(some))
+    return EVERY[name](counted(some) if name in ON_PAIRS else lines)
 
 
 def check(view):
@@ -183,6 +176,11 @@ def test_a_big_run_says_what_it_left_out(name, big_run):
     check(view)
     assert re.search("Not drawn|too large|A large run|more of", " ".join(view.picture.texts))
     assert not any(control.continuous_update for control in view.controls.values())
+
+
+def test_the_glyphs_on_a_ruler_keep_apart_at_every_scale():
+    for length in range(10, 60):
+        check(show.splits("a " * length + "猫\n"))
 
 
 def test_thousands_of_splits_and_spills_fit():

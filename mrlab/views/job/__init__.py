@@ -1,22 +1,18 @@
 """The job view: a whole run in one picture, with controls that run it again."""
 
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from mrlab.job import Job
 from mrlab.run import Run
 from mrlab.stages.input_formats import CombineFileInputFormat, NLineInputFormat, SequenceFileInputFormat
-from mrlab.stages.total_order import TotalOrderPartitioner
 from mrlab.submit import TRACED_BYTES
-from mrlab.views.controls import Control, ladder, slider, toggle
+from mrlab.views.controls import Control, ladder, pace, size_label, slider, toggle
 from mrlab.views.job.picture import JobPicture
+from mrlab.views.subject import Subject
 from mrlab.views.view import STYLE, Canvas, View, asset, has_front_end
 
 MOST_PIECES = 200
 """No control goes so low as to make many more splits or spills than this."""
-QUICK_BYTES = 4096
-"""With more input, the job runs again when a slider is let go, and not all along its way."""
 _BUFFERS = [32, 48, 64, 80, 100, 128, 160, 200, 256, 400, 512, *(2**n for n in (10, 11, 12, 14, 16, 18, 20))]
 
 
@@ -38,11 +34,8 @@ def job_view(run: Run) -> View:
     start = {name: control.value for name, control in controls.items()}
 
     def draw(**values: Any) -> JobPicture:
-        if values == start:
-            return JobPicture(run)
-        job = _changed(run, {name: value for name, value in values.items() if value != start[name]})
-        with TemporaryDirectory() as folder:
-            return JobPicture(job.run(run.inputs, Path(folder, "output"), keep_records=False))
+        changes = {name: value for name, value in values.items() if value != start[name]}
+        return JobPicture(Subject(run.job, run.inputs, run).changed(**_settings(run.job, changes)).run())
 
     return JobView(draw, **controls)
 
@@ -81,25 +74,20 @@ def _controls(run: Run) -> dict[str, Control]:
     controls["reducers"] = slider("Reducers", job.reducers, 0, 8)
     least = sum(spill.used for task in trace.maps for spill in task.spills) / MOST_PIECES
     buffers = sorted({job.sort_buffer, Job.sort_buffer, *(size for size in _BUFFERS if size >= least)})
-    controls["sort_buffer"] = ladder("Sort buffer", job.sort_buffer, {_size(size): size for size in buffers})
+    controls["sort_buffer"] = ladder(
+        "Sort buffer", job.sort_buffer, {size_label(size): size for size in buffers}
+    )
     if job.combiner or job.reducer:
         controls["combiner"] = toggle(
             "Combiner" if job.combiner else "Reducer as combiner", bool(job.combiner)
         )
-    for control in controls.values():
-        control.continuous_update = sum(sizes) <= QUICK_BYTES
+    pace(controls.values(), sum(sizes))
     return controls
 
 
-def _size(size: int) -> str:
-    unit, name = next(
-        (unit, name) for unit, name in [(2**20, "MiB"), (2**10, "KiB"), (1, "B")] if size % unit == 0
-    )
-    return f"{size // unit} {name}"
-
-
-def _changed(run: Run, changes: dict[str, Any]) -> Job:
-    job, format = run.job, run.job.input_format
+def _settings(job: Job, changes: dict[str, Any]) -> dict[str, Any]:
+    """The job's settings that the moved controls stand for."""
+    format = job.input_format
     if size := changes.pop("split_size", None):
         block = max(size, format.block_size)
         changes["input_format"] = format.replace(max_split_size=size, min_split_size=0, block_size=block)
@@ -107,7 +95,4 @@ def _changed(run: Run, changes: dict[str, Any]) -> Job:
         changes["input_format"] = format.replace(lines_per_split=lines)
     if "combiner" in changes:
         changes["combiner"] = job.reducer if changes["combiner"] else None
-    job = job.replace(**changes)
-    if changes.get("reducers") and isinstance(job.partitioner, TotalOrderPartitioner):
-        return job.with_total_order(run.inputs)  # Its cuts were made for another number of reducers.
-    return job
+    return changes

@@ -1,6 +1,8 @@
 """Choose what to draw: all of a small run, and of a large one a sample that can be followed to its end."""
 
+import ast
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any
 
 from mrlab.run import Run
@@ -22,6 +24,7 @@ def choose(run: Run) -> Diagram:
     maps = sorted(trace.maps, key=lambda task: [(order.get(p.path, 0), p.start) for p in _pieces(task)[:1]])
     busy_first = sorted(trace.reduces, key=lambda task: not task.counters["REDUCE_INPUT_RECORDS"])
     reduces, others = (sorted(some, key=lambda task: task.id) for some in _with_and_without_lanes(busy_first))
+    others = [task for task in others if task.counters["REDUCE_INPUT_RECORDS"]]  # A note counts the idle.
     maps, other_maps = _with_and_without_lanes(maps)
     rows = chooser.rows(maps, "MAP_INPUT_RECORDS", "MAP_OUTPUT_RECORDS")
     map_lanes = [chooser.map_lane(task, rows) for task in maps]
@@ -189,11 +192,20 @@ class _Chooser:
 def _samples(task: TaskTrace, stage: str, counter: str, rows: int) -> list[Node]:
     """All that an untraced run kept of its records."""
     total = task.counters[counter]
-    nodes = [Node("record", (s.key, s.value)) for s in task.samples if s.stage == stage]
+    nodes = [
+        Node("record", (_evaluated(s.key), _evaluated(s.value))) for s in task.samples if s.stage == stage
+    ]
     if total > min(rows, len(nodes)):
         del nodes[rows - 1 :]
         nodes.append(Node("more", (f"+ {total - len(nodes):,} more",)))
     return nodes
+
+
+def _evaluated(text: str) -> Any:
+    """A sample holds only a `repr`, whose quotes no other record has."""
+    with suppress(ValueError, TypeError, SyntaxError):
+        return ast.literal_eval(text)
+    return text
 
 
 def _totals(segments: list[SegmentTrace], rows: int) -> list[Node]:

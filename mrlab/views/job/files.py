@@ -38,7 +38,10 @@ def bytes_of(piece: FileSplit, format: Any, trace: Trace, rows: int) -> list[Nod
         else:
             data = _read(piece, start, min(end - start, LONGEST)) if is_text else b""
             text = data.decode(getattr(format, "encoding", "utf-8"), "backslashreplace").replace("\n", "↵")
-            nodes.append(Node("bytes", (text or plural(end - start, "byte"),), ids))
+            is_header = not is_text and start == 0 and not ids and trace.complete
+            nodes.append(
+                Node("bytes", (text or ("header" if is_header else plural(end - start, "byte")),), ids)
+            )
     return nodes
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from mrlab.views.job.lineage import Link
 from mrlab.views.job.model import Block, Diagram, Lane
+from mrlab.views.svg import badge_width
 from mrlab.views.text import label, width
 
 WIDTH = 1100
@@ -49,7 +50,7 @@ def _need(phase: str, blocks: list[Block]) -> float:
         needs.append(width(f"{block.caption}  {block.note}", 13, bold=True) + 4)
         for node in block.nodes:
             text = sum(width(label(side), SIZE, mono=node.kind != "more") + 7 for side in node.shown)
-            needs.append(text + 3 + (0 if node.partition is None else 7 + 7 * len(str(node.partition))))
+            needs.append(text + 3 + badge_width(node.partition))
     return max(needs)
 
 
@@ -108,3 +109,5 @@ def _align(lane: Lane, phase: str, links: list[Link]) -> None:
         lowest = lane.y + lane.h - 3 - PITCH * (len(nodes) - at)
         node.y = max(free, min(round(fmean(other.y for other in others)), lowest) if others else free)
         free = node.y + PITCH
+    for node, below in zip(nodes, [*(node.y for node in nodes[1:]), lane.y + lane.h - 3]):
+        node.rows = int((below - node.y) // PITCH)

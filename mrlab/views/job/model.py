@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from mrlab.trace.model import Ids, TaskTrace
+from mrlab.views.text import task_name
 
 
 @dataclass(eq=False)
@@ -24,6 +25,8 @@ class Node:
     x: float = 0
     y: float = 0
     w: float = 0
+    rows: int = 1
+    """The rows that are free for it, from `y` down."""
 
 
 @dataclass(eq=False)
@@ -53,7 +56,7 @@ class Lane:
 
     @property
     def name(self) -> str:
-        return f"{'map' if self.task.split else 'reducer'} {self.number}"
+        return task_name(self.task.id)
 
     def nodes(self, column: str) -> list[Node]:
         return [node for block in self.columns.get(column, []) for node in block.nodes]

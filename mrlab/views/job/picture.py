@@ -13,7 +13,9 @@ from mrlab.views.job.model import Block, Lane, Node
 from mrlab.views.job.story import MOST_OWN_COUNTERS, Story, listed, spoken
 from mrlab.views.palette import solid, tint
 from mrlab.views.svg import Svg
-from mrlab.views.text import label, plural, visible, width
+from mrlab.views.text import clip, label, plural, task_name, visible, width
+
+MOST_FOLDS = 4
 
 
 class JobPicture(Svg):
@@ -24,6 +26,7 @@ class JobPicture(Svg):
         self.diagram = diagram = choose(run)
         self.story = Story(run, diagram)
         self.nodes = {node: number for number, node in enumerate(diagram.nodes())}
+        self.is_sample = any(node.kind == "more" for node in self.nodes)
         self.columns = layout.place_columns(diagram)
         links = lineage.links(diagram, trace)
         bottom = layout.place_lanes(diagram, self.columns, links)
@@ -62,7 +65,7 @@ class JobPicture(Svg):
         ]
         return {
             "svg": self.markup(), "headings": headings.markup(), "counters": list(counters.values()),
-            "steps": steps, "nodes": nodes, "traced": run.trace.complete,
+            "steps": steps, "nodes": nodes, "traced": run.trace.complete, "sampled": self.is_sample,
         }  # fmt: skip
 
     def _headings(self, svg: Svg) -> None:
@@ -180,7 +183,19 @@ class JobPicture(Svg):
                 self.rect(x, y, w, ROW, tint(node.partition), solid(node.partition), dashed=True, radius=3)
                 taken = 0 if node.partition is None else self.badge(x, y, node.partition, ROW)
                 middle = x + (w + taken) / 2, y + ROW / 2
-                self.text(*middle, node.shown[0], "muted", size=14, anchor="middle", room=w - taken - 2)
+                self.text(
+                    *middle,
+                    node.shown[0],
+                    "ink" if taken else "muted",
+                    size=14,
+                    anchor="middle",
+                    room=w - taken - 2,
+                )
+            elif node.kind == "bytes":
+                lines = _folded(label(node.shown[0]), w - 7, node.rows)
+                self.rect(x + 1, y, w - 1, ROW * len(lines), "paper", radius=3)
+                for row, line in enumerate(lines):
+                    self.text(x + 4, y + ROW * (row + 0.5), line, size=SIZE, mono=True, room=w - 7)
             else:
                 self.rect(x + 1, y, w - 1, ROW, "paper", radius=3)
                 self.pair(x + 4, y + ROW / 2, w - 7, *node.shown, size=SIZE)
@@ -189,6 +204,15 @@ class JobPicture(Svg):
         for first in self.diagram.other_reduces[:1]:
             with self.group(step=first.step):
                 self.text(first.x, first.y - 11, "Pairs for the other reducers", "muted", size=13)
+
+
+def _folded(text: str, room: float, rows: int) -> list[str]:
+    """A long line of input goes on in the free rows below it. What is left over stays in the last."""
+    lines: list[str] = []
+    while len(lines) < min(rows, MOST_FOLDS) - 1 and (cut := clip(text, room, SIZE, mono=True)) != text:
+        end = cut.rfind(" ") + 1 or len(cut) - 1
+        lines, text = [*lines, text[:end].rstrip()], text[end:]
+    return [*lines, text]
 
 
 def _name(node: Node, run: Run) -> str:
@@ -204,16 +228,21 @@ def _notes(run: Run, picture: JobPicture) -> list[str]:
     if not trace.complete:
         notes.append("This run was not traced, so these are its totals and first few records. To follow "
                      "records, run the job on a small input, or with trace=True.")  # fmt: skip
-    elif any(node.kind == "more" for node in picture.nodes):
+    elif picture.is_sample:
         notes.append(
             "This is a sample: dashed boxes stand for what was left out. The counters count everything."
         )
+    drawn = {lane.task.id for lane in picture.diagram.reduces}
+    if idle := sum(
+        task.id not in drawn and not task.counters["REDUCE_INPUT_RECORDS"] for task in trace.reduces
+    ):
+        notes.append(f"Not drawn: {plural(idle, 'more reducer')} that got no pairs.")
     if not trace.maps:
         notes.append("The input made no splits, so no map task ran.")
     failed = [task for task in trace.maps + trace.reduces if task.failures]
     for task in failed[:3]:
         attempts = plural(len(task.failures), "failed attempt")
-        notes.append(f"✗ {Lane(task).name} was run again after {attempts}: {label(task.failures[-1])}")
+        notes.append(f"✗ {task_name(task.id)} was run again after {attempts}: {label(task.failures[-1])}")
     if failed[3:]:
         notes.append(f"✗ {plural(len(failed) - 3, 'more task')} had failed attempts.")
     if (unshown := sum(group != FRAMEWORK for group, _ in run.counters) - MOST_OWN_COUNTERS) > 0:

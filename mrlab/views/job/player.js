@@ -127,7 +127,9 @@ function mount(el) {
     });
     for (const link of links) link.classList.toggle("lit", isLit(link.dataset.source) && isLit(link.dataset.target));
     let sentence = scene.steps[at].text, hint = "";
-    if (at === stops.at(-1)) hint = scene.traced ? "Press play, or click any record." : "Press play to watch it.";
+    if (at === stops.at(-1)) {
+      hint = (scene.sampled ? "A sample is drawn. " : "") + (scene.traced ? "Press play, or click any record." : "Press play.");
+    }
     if (n !== null) {
       const lit = scene.nodes.filter((_, other) => isLit(other));
       const [lines, read] = ["line", "record"].map((kind) => lit.filter((node) => node.kind === kind && node.where));

@@ -54,12 +54,13 @@ def _bytes(path: Path, start: int, end: int) -> bytes:
     return data
 
 
-def draw_glyph(svg: Svg, x: float, y: float, w: float, character: Character, fill: str = "ink") -> None:
+def draw_glyph(svg: Svg, x: float, y: float, w: float, character: Character) -> None:
     special = character.glyph in _GLYPHS.values()
-    size = min(14 if special else 16, w / 0.61 / len(character.glyph))
-    fill = "muted" if character.glyph in "␣·" else "accent" if special else fill
+    glyph = "↵" if character.glyph == "\\n" and w < 15 else character.glyph
+    size = min(14 if special else 16, w / 0.61 / len(glyph))
+    fill = "muted" if character.glyph in "␣·" else "accent" if special else "ink"
     bold = special and character.glyph != "␣"
-    svg.text(x + w / 2, y, character.glyph, fill, size=size, anchor="middle", mono=True, bold=bold)
+    svg.text(x + w / 2, y, glyph, fill, size=size, anchor="middle", mono=True, bold=bold)
 
 
 def draw_bytes(

@@ -8,9 +8,9 @@ from mrlab.views.controls import slider
 from mrlab.views.phases import parts
 from mrlab.views.phases.parts import LEFT, RIGHT, Records, note, picture
 from mrlab.views.phases.sort import buffer_control
-from mrlab.views.phases.subject import Subject
+from mrlab.views.subject import Subject
 from mrlab.views.svg import Svg
-from mrlab.views.text import plural
+from mrlab.views.text import plural, task_name
 from mrlab.views.view import View
 
 EXAMPLE = "ho ho ho hi ho\nhi ho ho ha ha\nho hi hi hi ho\n"
@@ -23,6 +23,10 @@ class Place(NamedTuple):
     records_in: int
     segments: list[SegmentTrace]
     why_not: str
+
+    @property
+    def records_out(self) -> int:
+        return sum(segment.count for segment in self.segments)
 
 
 def combine_view(subject: Subject) -> View:
@@ -60,16 +64,20 @@ def _draw(subject: Subject, **settings: Any) -> Svg:
         ("records out", 680, "start"),
     ]
     y, records = parts.table(svg, 102, columns), Records(run.trace)
+    most = max([1, *(max(place.records_in, place.records_out) for place in places[:MOST_PLACES])])
     for place in places[:MOST_PLACES]:
         svg.text(LEFT, y + 11, place.name, bold=True, size=14, room=X - 12)
         if place.why_not:
             svg.text(X, y + 11, f"Not run: {place.why_not}.", "muted", size=14)
             y += 32
             continue
-        out = sum(segment.count for segment in place.segments)
+        out = place.records_out
         svg.text(
             610, y + 11, f"{place.records_in:,} → {out:,}", size=14, anchor="middle", bold=True, room=136
         )
+        if not run.trace.complete:
+            for left, count in (X, place.records_in), (680, out):
+                svg.rect(left, y + 3, max(2, (RIGHT - 680) * count / most), 16, "line", radius=2)
         y = 6 + max(
             records.flow(svg, X, y, 545, [id for one in place.segments for id in one.sorted], rows=2),
             records.flow(svg, 680, y, RIGHT, [id for one in place.segments for id in one.records], rows=2),
@@ -86,7 +94,7 @@ def _draw(subject: Subject, **settings: Any) -> Svg:
 
 def _places(trace: Trace, min_spills: int) -> Iterator[Place]:
     for task in trace.maps:
-        name = parts.task_name(task.id)
+        name = task_name(task.id)
         for number, spill in enumerate(task.spills):
             why_not = (
                 "" if spill.segments[0].combined else "a record larger than the buffer goes straight to disk"

@@ -8,9 +8,9 @@ from mrlab.errors import MRLabError
 from mrlab.stages import input_formats
 from mrlab.stages.input_formats import FileInputFormat
 from mrlab.views.controls import slider
-from mrlab.views.phases.parts import LEFT, RIGHT, Chip, editable, flow, picture, split_control
+from mrlab.views.phases.parts import LEFT, RIGHT, Chip, editable, flow, lines_control, picture, split_control
 from mrlab.views.phases.reading import read_piece
-from mrlab.views.phases.subject import Subject
+from mrlab.views.subject import Subject
 from mrlab.views.svg import Svg
 from mrlab.views.text import plural, wrap
 from mrlab.views.view import View
@@ -29,7 +29,7 @@ def formats_view(subject: Subject, formats: Sequence[FileInputFormat] | None) ->
         subject,
         _draw_usual,
         split_size=split_control(subject),
-        lines_per_split=slider("Lines per split", 2, 1, 10),
+        lines_per_split=lines_control(2),
         record_length=slider("Record length", length, 1, 32),
     )
 

@@ -12,7 +12,7 @@ from mrlab.views.controls import toggle
 from mrlab.views.palette import solid
 from mrlab.views.phases import parts
 from mrlab.views.phases.parts import LEFT, RIGHT, ROW, Chip, note, picture
-from mrlab.views.phases.subject import Subject
+from mrlab.views.subject import SAMPLED_RECORDS, Subject
 from mrlab.views.svg import CHIP, Svg
 from mrlab.views.text import label, plural
 from mrlab.views.view import View
@@ -79,11 +79,16 @@ def _draw(subject: Subject, reducers: int, **switches: bool) -> Svg:
     svg.line(LEFT, 82, RIGHT, 82)
     y: float = 90
     drawn, idle = 0, 0
+    # If not all fit, the partitions share the rows, so that more than the first is seen.
+    fits = (
+        sum(min(len(call.inputs), MOST_VALUES) for task in trace.reduces for call in task.calls) <= MOST_ROWS
+    )
+    share = ROW * max(0, MOST_ROWS // max(1, sum(bool(task.inputs) for task in trace.reduces)) - 2)
     for partition, task in enumerate(trace.reduces):
         top = y
         idle += not task.inputs
         for call in task.calls:
-            if call.method == "reduce" and y < 90 + MOST_ROWS * ROW:
+            if call.method == "reduce" and (fits or y <= top + share and y < 90 + MOST_ROWS * ROW):
                 y, drawn = _call(svg, y, trace, job, call), drawn + 1
         if y > top:
             x = LEFT + 4 + svg.text(LEFT, (top + y - 8) / 2, "reducer", size=14)
@@ -92,7 +97,11 @@ def _draw(subject: Subject, reducers: int, **switches: bool) -> Svg:
             y += 6
     parts.left_out(svg, calls - drawn, "reduce call")
     if not run.trace.complete:
-        note(svg, "A large run: the headline counts it all, and the records are a sample from its start.")
+        note(
+            svg,
+            f"A large run: the headline counts it all. "
+            f"The calls and results drawn are those of its first {SAMPLED_RECORDS:,} pairs alone.",
+        )
     elif idle:
         note(svg, f"Given no records: {idle:,} of {plural(reducers, 'reducer')}.")
     return svg

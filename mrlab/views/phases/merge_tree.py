@@ -6,7 +6,7 @@ from mrlab.trace.model import SegmentTrace
 from mrlab.views.palette import solid, tint
 from mrlab.views.phases.parts import LEFT, RIGHT, ROW, Records
 from mrlab.views.svg import Svg
-from mrlab.views.text import plural, width
+from mrlab.views.text import plural
 
 MOST_LEAVES = 64
 BOX = 26
@@ -43,7 +43,7 @@ def draw_merge(
     svg.badge(LEFT, y, final.partition, BOX)
     told = f"merged: {plural(total, 'record')} in key order{combined}{empty}"
     svg.text((LEFT + RIGHT) / 2, y + BOX / 2, told, size=14, anchor="middle")
-    records.flow(svg, LEFT, y + BOX + 5, RIGHT, final.records, rows=2)
+    records.spread(svg, LEFT, y + BOX + 5, final.records, rows=2)
 
 
 class _Tree:
@@ -100,5 +100,4 @@ class _Tree:
         whole = f"{title}: {plural(segment.count, 'record')}"
         with self.svg.group(tip=f"{whole}, {plural(segment.size, 'byte')}"):
             self.svg.rect(x - w / 2, y, w, BOX, "panel", solid(segment.partition))
-            if text := next((t for t in (whole, title, title.split()[-1]) if width(t, 14) + 2 < w), ""):
-                self.svg.text(x, y + BOX / 2, text, size=14, anchor="middle")
+            self.svg.fitted(x - w / 2, y + BOX / 2, w, whole, title, title.split()[-1])

@@ -13,7 +13,7 @@ from mrlab.views.controls import choice
 from mrlab.views.palette import on_solid, solid, tint
 from mrlab.views.phases import parts
 from mrlab.views.phases.parts import LEFT, RIGHT, ROW, Chip, note, picture
-from mrlab.views.phases.subject import Subject
+from mrlab.views.subject import Subject
 from mrlab.views.svg import Svg
 from mrlab.views.text import clip, label, plural, width
 from mrlab.views.view import View
@@ -139,14 +139,8 @@ def _table(svg: Svg, sides: Sequence[Buckets], reducers: int) -> None:
             svg.rect(LEFT, y - 1, RIGHT - LEFT, ROW - 2, "paper")
             svg.text(LEFT + 2, y + 11, label(key), mono=True, room=156)
             svg.text(216, y + 11, f"{count:,}", anchor="end")
-            svg.text(
-                236,
-                y + 11,
-                parts.hexed(first.key_type.to_bytes(key), 8 if ranges else 11),
-                "muted",
-                size=14,
-                mono=True,
-            )
+            digits = parts.hexed(first.key_type.to_bytes(key), 8 if ranges else 11)
+            svg.text(236, y + 11, digits, "muted", size=14, mono=True)
             if hashed:
                 code = first.key_type.hash_code(key)
                 for x, number in (650, code), (780, code & 0x7FFFFFFF), (846, partition):
@@ -177,7 +171,7 @@ def _chart(svg: Svg, x: float, y: float, w: float, buckets: Buckets) -> None:
         return
     totals = buckets.totals
     even, most = sum(totals) / len(totals), max(totals) or 1
-    svg.text(after, y, f"dashed: an even share, {even:,.1f}", "muted", size=14)
+    svg.text(after, y, f"dashed: an even share, {even:,.{int(even < 100)}f}", "muted", size=14)
     y += 18
     if len(totals) <= 8:
         scale = (w - 34 - width(f"{most:,}")) / most
@@ -200,6 +194,7 @@ def _bar(svg: Svg, x: float, y: float, scale: float, partition: int, buckets: Bu
     svg.badge(x, y, partition, 26)
     x += 22
     svg.rect(x, y, total * scale, 26, tint(partition), solid(partition), radius=0)
+    svg.rect(x + total * scale + 3, y + 3, width(f"{total:,}") + 6, 20, "paper")  # Over the dashed line.
     svg.text(x + total * scale + 6, y + 13, f"{total:,}")
     for key, _, count, tag in (placed for placed in buckets.keys if placed.partition == partition):
         if buckets.sampled or (w := count * scale) < 8:
@@ -218,14 +213,9 @@ def _columns(svg: Svg, x: float, y: float, w: float, totals: list[int], even: fl
         left, h = x + partition * step, 116 * total / most
         with svg.group(tip=f"reducer {partition}: {plural(total, 'record')}"):
             svg.rect(left + 1, base - h, step - 2, h, solid(partition), radius=0)
-            if width(f"{most:,}", 13) < step or partition == totals.index(max(totals)):
-                svg.text(
-                    max(left + step / 2, 30 * (step < 16)),
-                    base - h - 9,
-                    f"{total:,}",
-                    size=13,
-                    anchor="middle",
-                )
+            if total and (width(f"{most:,}", 13) < step or partition == totals.index(most)):
+                middle = max(left + step / 2, 30 * (step < 16))
+                svg.text(middle, base - h - 9, f"{total:,}", size=13, anchor="middle")
             if step > 16:
                 svg.rect(left + 1, base + 3, step - 2, 18, solid(partition), radius=3)
             if step > 16 or partition % 5 == 0:

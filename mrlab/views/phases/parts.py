@@ -9,18 +9,17 @@ import ipywidgets
 import traitlets
 
 from mrlab.trace.model import Ids, TaskTrace, Trace
-from mrlab.views.controls import Control, ladder, slider, textbox
+from mrlab.views.controls import Control, ladder, pace, size_label, slider, textbox
 from mrlab.views.phases.frames import combined_segments
-from mrlab.views.phases.subject import Subject
-from mrlab.views.svg import CHIP, WIDTH, Svg
-from mrlab.views.text import label, width
+from mrlab.views.subject import Subject
+from mrlab.views.svg import CHIP, WIDTH, Svg, badge_width
+from mrlab.views.text import label, task_name, width
 from mrlab.views.view import View
 
 LEFT, RIGHT = 8, WIDTH - 8
 ROW = CHIP + 4
+MOST_IN_ORDER = 100
 NO_REDUCERS = "With 0 reducers there is no {}: each map task writes its own part file."
-QUICK_BYTES = 8192
-"""On a larger input, a slider redraws only when it is let go."""
 
 
 def picture(headline: str) -> Svg:
@@ -54,14 +53,6 @@ def not_followed(svg: Svg, task: TaskTrace) -> None:
         note(svg, f"The first records from {task_name(task.id)}: {', '.join(sample)}", "ink")
 
 
-def task_name(id: str) -> str:
-    """
-    >>> task_name("m_000002"), task_name("r_000000")
-    ('map 2', 'reducer 0')
-    """
-    return f"{'map' if id[0] == 'm' else 'reducer'} {int(id[2:])}"
-
-
 def hexed(data: bytes, most: int) -> str:
     """
     >>> hexed(b"abc", 3), hexed(b"abcd", 3)
@@ -86,8 +77,10 @@ class Chip(NamedTuple):
     lights: Sequence[str] | None = None
 
     def width(self, most: float) -> float:
-        badge = 0 if self.partition is None else 7 + 7 * len(str(self.partition))
-        return min(most, badge + sum(width(label(side), 14, mono=True) + 10 for side in self.pair))
+        return min(
+            most,
+            badge_width(self.partition) + sum(width(label(side), 14, mono=True) + 10 for side in self.pair),
+        )
 
     def draw(self, svg: Svg, x: float, y: float, w: float) -> None:
         with svg.group(self.tags, self.lights, tip=", ".join(map(label, self.pair))):
@@ -95,10 +88,11 @@ class Chip(NamedTuple):
 
 
 def flow(
-    svg: Svg, x: float, y: float, right: float, chips: Iterable[Chip], total: int, rows: int = 1
-) -> float:
+    svg: Svg, x: float, y: float, right: float, chips: Iterable[Chip], total: int, rows: int = 1,
+    rest: str = "more",
+) -> float:  # fmt: skip
     """Chips from left to right, then how many of `total` found no room. Returns the `y` below them."""
-    at, more = x, width(f"+{total:,} more", 14) + 6
+    at, more = x, width(f"+{total:,} {rest}", 14) + 6
     for drawn, chip in enumerate(chips):
         w = chip.width(min(right - x - more, 180 if total > 8 * rows else 330))
         if rows > 1 and at + w > right:
@@ -110,7 +104,9 @@ def flow(
     else:
         drawn = drawn + 1 if at > x else 0
     if drawn < total:
-        svg.text(at + 2, y + CHIP / 2, f"+{total - drawn:,} more", "muted", size=14)
+        if rows > 1 and at + more > right:
+            at, y = x, y + ROW
+        svg.text(at + 2, y + CHIP / 2, f"+{total - drawn:,} {rest}", "muted", size=14)
     return y + ROW
 
 
@@ -134,6 +130,14 @@ class Records:
     def flow(self, svg: Svg, x: float, y: float, right: float, ids: Ids, rows: int = 1) -> float:
         return flow(svg, x, y, right, map(self.chip, ids), len(ids), rows)
 
+    def spread(self, svg: Svg, x: float, y: float, ids: Ids, rows: int = 1) -> None:
+        """Of many sorted records, some from all along: the first few would often share one key."""
+        if len(ids) <= MOST_IN_ORDER:
+            self.flow(svg, x, y, RIGHT, ids, rows)
+        else:
+            some = ids[:: len(ids) // (6 * rows) + 1]
+            flow(svg, x, y, RIGHT, map(self.chip, some), len(ids), rows, "among these")
+
 
 def size_control(
     name: str, value: int | None, most: int, least: int = 1, unset: int | None = None
@@ -145,20 +149,14 @@ def size_control(
     least = max(least, most // 2000)
     steps = [step * 2**power for power in range(3, 48) for step in (2, 3)]
     sizes = {size for size in (range(1, 257) if most <= 256 else steps) if least <= size <= max(most, 8)}
-    options = [(_size(size), size) for size in sorted(sizes | {value} if value else sizes)]
+    options = [(size_label(size), size) for size in sorted(sizes | {value} if value else sizes)]
     if unset is not None:
         options.insert(unset, ("none", 0))
     return ladder(name, value or 0, dict(options))
 
 
-def _size(size: int) -> str:
-    """Short enough for a slider's read-out.
-
-    >>> _size(200), _size(102_400), _size(1_000_000)
-    ('200', '100 KiB', '1 MB')
-    """
-    units = [(2**30, "GiB"), (2**20, "MiB"), (10**6, "MB"), (2**10, "KiB")]
-    return next((f"{size // unit} {name}" for unit, name in units if size % unit == 0), f"{size:,}")
+def lines_control(lines: int) -> Control:
+    return slider("Lines per split", lines, 1, 10)
 
 
 def split_control(subject: Subject, least: int = 1) -> Control:
@@ -191,8 +189,6 @@ def editable(subject: Subject, draw: Callable[..., Svg], **controls: Control) ->
     """A view that calls `draw(subject, **values)`, with a box to edit the input if it is literal."""
     if (literal := subject.text) is not None:
         controls["text"] = textbox("Input", literal, rows=min(3, max(2, literal.count("\n") + 1)))
-    if subject.size() > QUICK_BYTES:
-        for control in controls.values():
-            control.continuous_update = False
+    pace(controls.values(), subject.size())
     kind = View if literal is None else _EditableView
     return kind(lambda text=None, **values: draw(subject.edited(text), **values), **controls)

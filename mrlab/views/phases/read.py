@@ -7,13 +7,23 @@ from mrlab.io.codecs import codec_of
 from mrlab.runtime.inputs import InlineRecords, split_inputs
 from mrlab.stages.input_formats import FileInputFormat, NLineInputFormat, SequenceFileInputFormat
 from mrlab.stages.split import FileSplit
-from mrlab.views.controls import slider
 from mrlab.views.phases.byte_strip import HEIGHT, draw_bytes
-from mrlab.views.phases.parts import LEFT, RIGHT, Chip, editable, flow, left_out, note, picture, split_control
+from mrlab.views.phases.parts import (
+    LEFT,
+    RIGHT,
+    Chip,
+    editable,
+    flow,
+    left_out,
+    lines_control,
+    note,
+    picture,
+    split_control,
+)
 from mrlab.views.phases.reading import MOST_RECORDS, Reading, read_piece
 from mrlab.views.phases.sequence_fields import dissect, written
 from mrlab.views.phases.sequence_file import draw_map
-from mrlab.views.phases.subject import Subject
+from mrlab.views.subject import Subject
 from mrlab.views.svg import Svg
 from mrlab.views.text import plural, wrap
 from mrlab.views.view import View
@@ -40,9 +50,7 @@ class _FinelyCut(SequenceFileInputFormat):
 def read_view(subject: Subject) -> View:
     format = subject.job.input_format
     if isinstance(format, NLineInputFormat):
-        return editable(
-            subject, _draw, lines_per_split=slider("Lines per split", format.lines_per_split, 1, 10)
-        )
+        return editable(subject, _draw, lines_per_split=lines_control(format.lines_per_split))
     return editable(subject, _draw, split_size=split_control(subject))
 
 
@@ -127,15 +135,8 @@ def _lane(svg: Svg, number: int, reading: Reading, format: FileInputFormat) -> N
         svg.text(LEFT, y + 30 + 17 * row, line.replace(" ", ""), "muted", size=14)
     if isinstance(format, SequenceFileInputFormat):
         scale = ROOM / max(piece.path.stat().st_size, 1)
-        _stretch(
-            svg,
-            reading,
-            range(piece.start, max(piece.end, reading.end)),
-            X + piece.start * scale,
-            y,
-            scale,
-            22,
-        )
+        span = range(piece.start, max(piece.end, reading.end))
+        _stretch(svg, reading, span, X + piece.start * scale, y, scale, 22)
         y += 30
     else:
         y = _strips(svg, reading, y, getattr(format, "encoding", "utf-8"))

@@ -10,7 +10,7 @@ from mrlab.runtime.context import Context
 from mrlab.stages.input_formats import FileInputFormat
 from mrlab.stages.read import Place, read_split
 from mrlab.stages.split import FileSplit
-from mrlab.views.phases.subject import Subject
+from mrlab.views.subject import Subject
 
 KEPT_RECORDS = 40
 MOST_RECORDS = 1_000_000

@@ -10,7 +10,7 @@ from mrlab.io.sequence_writer import BLOCK_SIZE, SYNC_INTERVAL, new_header
 from mrlab.views.controls import Control, choice, slider, toggle
 from mrlab.views.phases.parts import LEFT, RIGHT, editable, hexed, note, picture, size_control
 from mrlab.views.phases.sequence_fields import NAME, Anatomy, Field, Part, dissect, written
-from mrlab.views.phases.subject import Subject
+from mrlab.views.subject import Subject
 from mrlab.views.svg import Svg
 from mrlab.views.text import plural, width
 from mrlab.views.view import View
@@ -87,8 +87,7 @@ def draw_map(svg: Svg, x: float, y: float, w: float, anatomy: Anatomy, sync: str
             if part.kind == "block":
                 svg.rect(left, y, 20 * scale, 28, sync, "line" if room > 3 else None, radius=0)
             texts = part.title.lower(), part.title.split()[-1], "S" * (part.kind == "sync")
-            if text := next((text for text in texts if width(text, 13) + 2 < room), ""):
-                svg.text(left + room / 2, y + 14, text, size=13, anchor="middle")
+            svg.fitted(left, y + 14, room, *texts, size=13)
 
 
 def _annotated(name: str, anatomy: Anatomy, page: int = 1, marker: bool = True) -> Svg:
@@ -154,10 +153,7 @@ def _layouts(subject: Subject, **options: Any) -> Svg:
             y, end = _boxes(svg, x, y, w, part), part.end
         if end < anatomy.size:
             svg.text(x, y + 10, f"and {plural(anatomy.size - end, 'byte')} more", "muted", size=14)
-    note(
-        svg,
-        "Numbers are sizes in bytes. A thick frame marks what is compressed.",
-    )
+    note(svg, "Numbers are sizes in bytes. A thick frame marks what is compressed.")
     return svg
 
 

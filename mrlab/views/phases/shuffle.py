@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from typing import Any
 
 from mrlab.io.ifile import EMPTY_SIZE
-from mrlab.trace.model import SegmentTrace, Trace
+from mrlab.trace.model import SegmentTrace, TaskTrace, Trace
 from mrlab.views.palette import solid, tint
 from mrlab.views.phases import parts
 from mrlab.views.phases.merge_tree import draw_merge
 from mrlab.views.phases.parts import LEFT, RIGHT, Records, note, picture
-from mrlab.views.phases.subject import Subject
+from mrlab.views.subject import Subject
 from mrlab.views.svg import Svg
-from mrlab.views.text import plural, width
+from mrlab.views.text import plural, task_name, width
 from mrlab.views.view import View
 
 EXAMPLE = "the dog saw the cats\nthe cat saw a dog go\nso go to the dog\n"
@@ -51,7 +51,7 @@ def _draw(subject: Subject, reducer: int, **settings: Any) -> Svg:
         ", and all fit in memory: one pass." if not task.passes else "."
     )
     y = parts.section(svg, f"Reducer {reducer} merges", remark)
-    leaves = {parts.task_name(mapper.id): segment for mapper, segment in zip(trace.maps, task.segments)}
+    leaves = {task_name(mapper.id): segment for mapper, segment in zip(trace.maps, task.segments)}
     assert task.merged
     draw_merge(svg, y, leaves, task.passes, task.merged, Records(trace), chips=4)
     if trace.maps and not trace.complete:
@@ -59,16 +59,18 @@ def _draw(subject: Subject, reducer: int, **settings: Any) -> Svg:
     return svg
 
 
-def _bands(count: int, chosen: int = 0) -> list[Sequence[int]]:
-    """The tasks in each row or column. The last holds all for which there is no room."""
-    if count <= MOST:
-        return [[number] for number in range(count)]
-    alone = [*range(MOST - 2), max(chosen, MOST - 2)]
-    return [*([number] for number in alone), [number for number in range(count) if number not in alone]]
+def _bands(tasks: Sequence[TaskTrace], counter: str, chosen: int = 0) -> list[Sequence[int]]:
+    """The tasks in each row or column: the chosen one, the busiest, and in the last all the others."""
+    numbers = range(len(tasks))
+    if len(tasks) <= MOST:
+        return [[number] for number in numbers]
+    ranked = sorted(numbers, key=lambda number: (number != chosen, -tasks[number].counters[counter]))
+    return [*([number] for number in sorted(ranked[: MOST - 1])), ranked[MOST - 1 :]]
 
 
 def _matrix(svg: Svg, trace: Trace, chosen: int) -> None:
-    rows, columns = _bands(len(trace.maps)), _bands(len(trace.reduces), chosen)
+    rows = _bands(trace.maps, "MAP_OUTPUT_MATERIALIZED_BYTES")
+    columns = _bands(trace.reduces, "REDUCE_SHUFFLE_BYTES", chosen)
     w, bottom = min(220, (RIGHT - X - TOTAL) / len(columns)), 68 + 34 * len(rows)
     right = X + w * len(columns) + TOTAL
     cells = [[[trace.maps[m].segments[r] for m in row for r in column] for column in columns] for row in rows]
@@ -86,7 +88,7 @@ def _matrix(svg: Svg, trace: Trace, chosen: int) -> None:
     most = max([1, *(_size(cell) for row in cells for cell in row if len(cell) == 1)])
     for at, (row, line) in enumerate(zip(rows, cells)):
         y, task = 68 + 34 * at, trace.maps[row[0]]
-        name = parts.task_name(task.id) if len(row) == 1 else f"{len(row):,} others"
+        name = task_name(task.id) if len(row) == 1 else f"{len(row):,} others"
         x = LEFT + 8 + svg.text(LEFT, y + 15, name, bold=True, size=14)
         if len(row) == 1:
             svg.text(x, y + 15, repr(task.split), "muted", size=13, room=X - x - 6)

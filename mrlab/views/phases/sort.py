@@ -9,7 +9,7 @@ from mrlab.views.palette import solid
 from mrlab.views.phases import parts
 from mrlab.views.phases.merge_tree import draw_merge
 from mrlab.views.phases.parts import LEFT, RIGHT, Records, note, picture, section
-from mrlab.views.phases.subject import Subject
+from mrlab.views.subject import Subject
 from mrlab.views.svg import Svg
 from mrlab.views.text import plural
 from mrlab.views.view import View
@@ -79,7 +79,14 @@ def _draw(subject: Subject, partition: int, task: int = 0, **settings: Any) -> S
 
 
 def _spill(svg: Svg, y: float, number: int, spill: SpillTrace, records: Records, scale: float) -> None:
-    svg.text(LEFT, y + 14, f"buffer: {plural(spill.used, 'byte')}", "muted", size=14, room=X - 12)
+    svg.text(
+        LEFT,
+        y + 14,
+        f"buffer: {spill.used:,} {'bytes' if spill.used < 10**6 else 'B'}",
+        "muted",
+        size=14,
+        room=X - 12,
+    )
     types = records.trace.map_output_types
     if types and spill.records and spill.used * scale / spill.count >= 5:
         x: float = X
@@ -95,7 +102,7 @@ def _spill(svg: Svg, y: float, number: int, spill: SpillTrace, records: Records,
         svg.rect(X, y + 3, max(2, spill.used * scale), 22, "accent", radius=2)
     svg.text(LEFT, y + 44, f"spill {number}, sorted", bold=True, size=14, room=X - 12)
     if ids := [id for segment in spill.segments for id in segment.sorted]:
-        records.flow(svg, X, y + 33, RIGHT, ids)
+        records.spread(svg, X, y + 33, ids)
     else:
         svg.text(X, y + 44, f"{plural(spill.count, 'record')}, by partition and then by key", size=14)
     svg.height += 4

@@ -12,20 +12,21 @@ from mrlab.io.lines import read_lines
 from mrlab.stages.input_formats import CombineFileInputFormat, FileInputFormat, NLineInputFormat
 from mrlab.stages.listing import InputFile
 from mrlab.stages.split import SLOP, FileSplit, Split, split_size
-from mrlab.views.controls import slider
+from mrlab.views.controls import size_label
 from mrlab.views.phases.byte_strip import characters, draw_glyph
 from mrlab.views.phases.parts import (
     LEFT,
     RIGHT,
     editable,
     left_out,
+    lines_control,
     note,
     picture,
     section,
     size_control,
     split_control,
 )
-from mrlab.views.phases.subject import Subject
+from mrlab.views.subject import Subject
 from mrlab.views.svg import Svg
 from mrlab.views.text import plural, width
 from mrlab.views.view import View
@@ -47,7 +48,7 @@ def splits_view(subject: Subject) -> View:
     format, size = subject.job.input_format, subject.size()
     controls = {"split_size": split_control(subject)}
     if isinstance(format, NLineInputFormat):
-        controls = {"lines_per_split": slider("Lines per split", format.lines_per_split, 1, 10)}
+        controls = {"lines_per_split": lines_control(format.lines_per_split)}
     elif not isinstance(format, CombineFileInputFormat):
         controls["block_size"] = size_control("Block size", format.block_size, size)
         controls["min_split_size"] = size_control("Min split size", format.min_split_size, size, unset=0)
@@ -118,7 +119,10 @@ def _rule(svg: Svg, format: FileInputFormat) -> None:
 def _ruler(svg: Svg, file: InputFile, pieces: Numbered, format: FileInputFormat, scale: float) -> None:
     y = svg.height + 6
     svg.text(LEFT, y + 12, file.name, bold=True, room=X - 70)
-    svg.text(LEFT, y + 32, plural(file.size, "byte"), "muted", size=14, room=X - 74)
+    size = plural(file.size, "byte")
+    svg.text(
+        LEFT, y + 32, size if file.size < 10**6 else size_label(file.size), "muted", size=14, room=X - 70
+    )
     if isinstance(format, NLineInputFormat) and 0 < file.size * scale <= RIGHT < 400 * scale:
         stretches = read_lines(file.path, encoding=format.encoding) if not codec_of(file.path) else ()
         starts = list(islice(chain.from_iterable(bounds[:-1] for bounds, _ in stretches), 400))
@@ -134,6 +138,14 @@ def _ruler(svg: Svg, file: InputFile, pieces: Numbered, format: FileInputFormat,
                 draw_glyph(svg, x, y + 13, w, character)
             elif character.glyph == "\\n":
                 svg.rect(x, y + 8, max(w, 1), 10, "muted", radius=0)
+    else:
+        svg.fitted(
+            X,
+            y + 13,
+            file.size * scale,
+            f"{size}, {'compressed' if codec_of(file.path) else 'too many to draw'}",
+            size,
+        )
     y += 30
     svg.text(X - 8, y + 14, "splits", "muted", size=14, anchor="end")
     limit = format.split_size() if _by_formula(format) and format.is_splitable(file.path) else file.size
@@ -144,15 +156,8 @@ def _ruler(svg: Svg, file: InputFile, pieces: Numbered, format: FileInputFormat,
             svg.rect(x, y, w, 28, "paper" if number % 2 else "accent-tint", "accent", radius=3)
             if piece.length > limit:
                 svg.rect(x + limit * scale, y, (piece.length - limit) * scale, 28, "mark", "accent", radius=0)
-            _fitted(
-                svg,
-                x,
-                y + 14,
-                w,
-                f"split {number}: {plural(piece.length, 'byte')}",
-                f"split {number}",
-                f"{number}",
-            )
+            name = f"split {number}"
+            svg.fitted(x, y + 14, w, f"{name}: {plural(piece.length, 'byte')}", name, str(number))
         if w > 6 and piece.start:
             svg.line(x, y - 31, x, y, "accent", thick=1.5)
         if ticks and x >= free and x + 2 * width(f"{file.size:,}", 13) < X + file.size * scale:
@@ -160,7 +165,7 @@ def _ruler(svg: Svg, file: InputFile, pieces: Numbered, format: FileInputFormat,
     if rest := pieces[MOST_BOXES:]:
         x, w = X + rest[0][1].start * scale, (file.size - rest[0][1].start) * scale
         svg.rect(x, y, w, 28, "paper", "accent", dashed=True)
-        _fitted(svg, x, y + 14, w, f"{len(rest):,} more splits", f"+{len(rest):,}")
+        svg.fitted(x, y + 14, w, f"{len(rest):,} more splits", f"+{len(rest):,}")
     if ticks:
         svg.text(X + file.size * scale, y + 39, f"{file.size:,}", "muted", size=13, anchor="end")
 
@@ -171,19 +176,13 @@ def _boxes(
     svg.text(X - 8, y + 11, noun + "s", "muted", size=14, anchor="end")
     if len(starts) > MOST_BOXES:
         svg.rect(X, y, size * scale, 22, "shade")
-        _fitted(svg, X, y + 11, size * scale, plural(len(starts), noun))
+        svg.fitted(X, y + 11, size * scale, plural(len(starts), noun))
         return y + 26
     for number, (start, end) in enumerate(zip(starts, [*starts[1:], size]), first):
         x, w = X + start * scale, (end - start) * scale
         svg.rect(x, y, w, 22, "shade", "paper")
-        _fitted(svg, x, y + 11, w, f"{noun} {number}", str(number))
+        svg.fitted(x, y + 11, w, f"{noun} {number}", str(number))
     return y + 26
-
-
-def _fitted(svg: Svg, x: float, y: float, w: float, *texts: str) -> None:
-    """The first of these texts for which a box has room."""
-    if text := next((text for text in texts if width(text, 14) + 2 <= w), ""):
-        svg.text(x + w / 2, y, text, size=14, anchor="middle")
 
 
 def _slop(svg: Svg, files: list[Numbered], size: int) -> None:
@@ -223,7 +222,7 @@ def _packing(svg: Svg, splits: list[Split], most: int | None) -> None:
             for piece in split.pieces[:MOST_BOXES]:
                 if x > X:
                     svg.line(x, y, x, y + 28, "accent")
-                _fitted(svg, x, y + 14, piece.length * scale, repr(piece), piece.name)
+                svg.fitted(x, y + 14, piece.length * scale, repr(piece), piece.name)
                 x += piece.length * scale
         y += 34
     left_out(svg, len(splits) - len(shown), "split")

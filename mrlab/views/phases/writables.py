@@ -34,9 +34,8 @@ def writables_view(values: Sequence[Any], type: Any) -> View:
 
     given = list(map(typed, values))
     start = "\n".join(f"{w.name}: {v!r}" if w.name in _BY_NAME else repr(v) for w, v in given)
-    known = dict(
-        zip(start.split("\n"), given)
-    )  # Such as nan, or a class of the user's: no literal spells it.
+    # No literal spells some values, such as nan or a class of the user's.
+    known = dict(zip(start.split("\n"), given))
 
     def draw(text: str) -> Svg:
         lines = filter(str.strip, text.split("\n"))
@@ -73,14 +72,9 @@ def _draw(values: Typed) -> Svg:
             svg.text(180, y + 12, type.name, size=14, room=X - 186)
             for at, (byte, is_length) in enumerate(zip(data[:MOST_BYTES], _lengths(type, value))):
                 svg.rect(X + 24 * at, y, 23, 24, "shade" if is_length else "accent-tint", radius=2)
+                middle = X + 24 * at + 11.5
                 svg.text(
-                    X + 24 * at + 11.5,
-                    y + 12,
-                    f"{byte:02x}",
-                    size=14,
-                    anchor="middle",
-                    mono=True,
-                    bold=not is_length,
+                    middle, y + 12, f"{byte:02x}", size=14, anchor="middle", mono=True, bold=not is_length
                 )
             if len(data) > MOST_BYTES:
                 svg.text(X + 24 * MOST_BYTES, y + 12, "…")

@@ -1,11 +1,13 @@
-"""What a phase view looks at: a job and its input, from whatever the user passed as `data`."""
+"""What a view looks at: a job and its input, from whatever the user passed as `data`."""
 
 import os
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, islice
 from math import ceil
+from pathlib import Path
 from typing import Any
 
 from mrlab.errors import MRLabError, brief
@@ -21,9 +23,11 @@ from mrlab.stages.map import map_records
 from mrlab.stages.read import read_split
 from mrlab.stages.total_order import TotalOrderPartitioner
 from mrlab.trace.model import Trace
-from mrlab.views.phases import editing
+from mrlab.views import editing
 
 SAMPLED_RECORDS = 1000
+_LIKE_A_PATH = re.compile(r"\S+|.*[/\\].*|.*\.\w{1,8}")
+"""One line that is a single word, or has a slash, or ends like a file's name."""
 
 
 def words(key: Any, line: Any) -> Iterator[Pair]:
@@ -63,7 +67,7 @@ class Subject:
         if not settings:
             return self
         job = self.job.replace(**settings)
-        if settings.get("reducers", 0) > 1 and isinstance(job.partitioner, TotalOrderPartitioner):
+        if settings.get("reducers") and isinstance(job.partitioner, TotalOrderPartitioner):
             job = job.with_total_order(self.inputs)  # Its cut keys were for another number of reducers.
         return replace(self, job=job, given=None)
 
@@ -77,12 +81,12 @@ class Subject:
         """The input as it stands in the edit box; None if it cannot be edited."""
         if isinstance(self.inputs, InlineRecords):
             return editing.pairs_as_text(self.inputs.records)
-        if isinstance(self.inputs, InlineText) and self._literal_size() <= editing.MOST_EDITED:
+        if (
+            isinstance(self.inputs, InlineText)
+            and sum(map(len, self.inputs.files.values())) <= editing.MOST_EDITED
+        ):
             return editing.files_as_text(self.inputs.files)
         return None
-
-    def _literal_size(self) -> int:
-        return sum(map(len, self.inputs.files.values()))
 
     def edited(self, text: str | None) -> "Subject":
         if text is None or text == self.text:
@@ -132,6 +136,15 @@ class Subject:
 def as_input(data: Any) -> Any:
     """Literal text and pairs in the explicit form that `Job.run` takes; all else as it is."""
     if isinstance(data, str) and os.path.exists(data):
+        return data
+    if isinstance(data, str) and _LIKE_A_PATH.fullmatch(data):
+        try:
+            TextInputFormat(ignore_folders=True).list_files([data])  # It may be a glob, or start with ~.
+        except MRLabError:
+            raise MRLabError(
+                f"{brief(data)} looks like a path, but no input file or folder has that name. Check the spelling "
+                f"and the current folder, {Path.cwd()}. To draw it as text, end it with \\n."
+            ) from None
         return data
     if isinstance(data, str | bytes | Mapping):
         return InlineText(data)
