@@ -173,7 +173,7 @@ def calls(draw: Random) -> Question:
         {
             "Reduce tasks": len(run.trace.reduces),
             "Calls of reduce, in all": run.counters["REDUCE_INPUT_GROUPS"],
-            f"Values in the call for “{word}”": dict(run.records())[word],
+            f"Number of values in the call for “{word}”": dict(run.records())[word],
         },
         "The setting gives the tasks. There is one call for each different word, with a 1 for each time it occurs.",
         {"files": files, "reducers": reducers, "word": word},
