@@ -16,6 +16,7 @@ from mrlab.runtime.context import Context
 from mrlab.runtime.driver import finish_parts, run_tasks
 from mrlab.runtime.inputs import MOST_SPLITS, Inputs, split_inputs
 from mrlab.runtime.map_task import MapTask
+from mrlab.runtime.sending import can_be_sent
 from mrlab.runtime.task import Plan
 from mrlab.runtime.watch import Watch
 from mrlab.runtime.workers import core_count, in_process, in_workers
@@ -52,7 +53,7 @@ def submit(
     size = _work_in_bytes(found)
     if workers is None:
         worth_it = size >= PARALLEL_BYTES * (1 if max(len(tasks), job.reducers) > 1 else 4)
-        workers = core_count() if worth_it and not trace and engine is None else 1
+        workers = core_count() if worth_it and not trace and engine is None and can_be_sent(job) else 1
     recorder = None
     if trace or (trace is None and size <= TRACED_BYTES and workers == 1 and engine is None):
         recorder = Recorder(float("inf") if trace else TRACED_RECORDS)

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, starmap
 from typing import Any, NamedTuple
 
+BATCH_RECORDS = 4096
 Pair = tuple[Any, Any]
 
 

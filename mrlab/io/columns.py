@@ -3,8 +3,10 @@
 Millions of live Python objects take several times the memory, and most of the time goes in fetching them.
 """
 
+from collections.abc import Iterator
 from typing import Any
 
+from mrlab.io.batch import BATCH_RECORDS
 from mrlab.io.composite import Composite
 from mrlab.io.ordering import Ordering, by_bytes, ordering
 from mrlab.io.strings import PADDING, Array, Packed, pack
@@ -23,6 +25,9 @@ class Column:
 
     def take(self, at: Array) -> list[Any]:
         return [self.items[position] for position in at.tolist()]
+
+    def batches(self, at: Array) -> Iterator[list[Any]]:
+        return (self.take(at[start : start + BATCH_RECORDS]) for start in range(0, len(at), BATCH_RECORDS))
 
     def ordering(self, at: Array) -> Ordering:
         return ordering(self.type.plain(self.take(at)))

@@ -20,6 +20,7 @@ class Composite(Writable):
         self.name = f"({listed})" if kind is tuple else f"{kind.__name__}({listed})"
         self.java_class = "mrlab." + ("Tuple" if kind is tuple else kind.__name__)
         self.is_tuple = issubclass(kind, tuple)
+        self._natives = [field.native for field in fields]
         # A dataclass can change after it is yielded, and so can a bytearray inside a tuple.
         if self.is_tuple and all(field.native and field is not BytesWritable for field in fields):
             self.native = kind
@@ -35,10 +36,18 @@ class Composite(Writable):
             self._refuse(value, f"a {self.kind.__name__} of {len(self.fields)} fields")
         return self.build([[field.admit(part) for field, part in zip(self.fields, parts)]])[0]
 
+    def snapshot(self, value: Any) -> Any:
+        if type(value) is not self.kind:
+            return ...
+        parts = value if self.is_tuple else list(map(getattr, repeat(value), self.names))
+        if list(map(type, parts)) != self._natives:
+            return ...
+        return value if self.is_tuple else self.build([parts])[0]
+
     def check(self, values: list[Any]) -> bool:
-        if not self.native:  # Each was admitted.
+        if None in self._natives:  # Each was admitted.
             return True
-        return set(map(len, values)) == {len(self.fields)} and all(
+        return (not self.is_tuple or set(map(len, values)) == {len(self.fields)}) and all(
             set(map(type, column)) == {field.native} and field.check(column)
             for field, column in self.columns(values)
         )

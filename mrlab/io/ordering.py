@@ -116,6 +116,7 @@ def _picked(values: list[Any], positions: Array) -> list[Any]:
 
 
 def _changes(numbers: Array) -> Array:
+    """Which numbers differ from the one before."""
     import numpy as np
 
     return np.concatenate([[True], numbers[1:] != numbers[:-1]])

@@ -73,6 +73,11 @@ def hash_bytes(strings: list[str] | list[bytes], seed: int = 1) -> list[int]:
         return [int32(seed)]
     import numpy as np
 
+    if sum(map(len, strings)) > 2**20:  # The tables below would take too much memory, so go by halves.
+        if half := len(strings) // 2:
+            return hash_bytes(strings[:half], seed) + hash_bytes(strings[half:], seed)
+        whole: Any = strings[0]
+        return hash_bytes([whole[len(whole) // 2 :]], *hash_bytes([whole[: len(whole) // 2]], seed))
     data, starts, lengths = pack(strings)
     rising, falling = _powers_of_31(len(data).bit_length())
     sums = np.add.reduceat(data * falling[: len(data)], starts, dtype=np.int32)

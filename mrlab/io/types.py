@@ -26,7 +26,7 @@ def writable_of(value: Any) -> Writable:
     kind: Any = type(value)
     if kind in _DEFAULTS:
         return _DEFAULTS[kind]
-    if kind.__name__ in w.BOOL_NAMES:
+    if kind.__name__ == "bool":  # numpy's
         return w.BooleanWritable
     if names := field_names(kind):
         hinted = _annotated_fields(kind)

@@ -14,8 +14,6 @@ from mrlab.io.java import float_text, int32, read_vint, vint, vint_sizes
 from mrlab.io.strings import Array, hash_bytes, pack
 
 _SMALL_VINTS = [vint(number) for number in range(128)]
-BOOL_NAMES = ("bool", "bool_")
-"""Python's and numpy's, which have no base in common."""
 
 
 class Unfit(MRLabError):
@@ -49,6 +47,10 @@ class Writable:
     def admit(self, value: Any) -> Any:
         """A private copy of the value as this type holds it, or `Unfit`."""
         raise NotImplementedError
+
+    def snapshot(self, value: Any) -> Any:
+        """A quick stand-in for `admit` that leaves the rest to `check`; `...` if only `admit` will do."""
+        return value if type(value) is self.native else ...
 
     def check(self, values: list[Any]) -> bool:
         """Whether all these values of the native type are fit as they are."""
@@ -120,7 +122,7 @@ class _Text(Writable):
     def admit(self, value: Any) -> str:
         if not isinstance(value, str):
             self._refuse(value, "a str")
-        if not self.check([value]):
+        if not (value.isascii() or self.check([value])):
             raise Unfit(f"Text holds UTF-8, but {brief(value)} has a lone surrogate. Yield bytes instead.")
         return str.__str__(value)
 
@@ -217,6 +219,8 @@ class _Integer(_Fixed):
     native = int
 
     def admit(self, value: Any) -> int:
+        if type(value) is int and -(2**31) <= value < 2**31:
+            return value
         if isinstance(value, bool) or not isinstance(value, Integral):
             self._refuse(value, "an int")
         if not self.check([int(value)]):
@@ -292,7 +296,7 @@ class _Boolean(_Fixed):
     native = bool
 
     def admit(self, value: Any) -> bool:
-        if type(value).__name__ not in BOOL_NAMES:
+        if type(value).__name__ != "bool":  # Python's or numpy's, which have no base in common.
             self._refuse(value, "True or False")
         return bool(value)
 

@@ -45,7 +45,7 @@ def _check_free(output: Path, overwrite: bool, inputs: Iterable[Path], extension
     ours = rf"_SUCCESS|part-([mr]-)?\d{{5,}}({re.escape(extension)})?({suffixes})?"
     names = sorted(os.listdir(output))
     for name in names:
-        if not (re.fullmatch(rf"{ours}|\.({ours})\.crc|\.DS_Store", name) and (output / name).is_file()):
+        if not _is_disposable(output / name, ours):
             raise MRLabError(
                 f"{exists}, and holds {name}, which no job wrote. Move that, or name another folder."
             )
@@ -53,3 +53,10 @@ def _check_free(output: Path, overwrite: bool, inputs: Iterable[Path], extension
         raise MRLabError(
             f"{exists}, but has no _SUCCESS, so it may not be a job's output. Name another folder."
         )
+
+
+def _is_disposable(path: Path, ours: str) -> bool:
+    """What a job writes, and what JupyterLab or a file browser leaves when it merely shows that."""
+    if path.name == ".ipynb_checkpoints" and path.is_dir():
+        return all(re.fullmatch(ours, name.replace("-checkpoint", "")) for name in os.listdir(path))
+    return path.is_file() and bool(re.fullmatch(rf"{ours}|\.({ours})\.crc|\.DS_Store|Thumbs\.db", path.name))

@@ -9,7 +9,7 @@ from typing import Any
 
 from mrlab.io.batch import Batch
 
-QUIET_SECONDS = 2.0
+QUIET_SECONDS = 3.0
 INTERVAL = 0.5
 
 

@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from mrlab.errors import MRLabError
+from mrlab.runtime.sending import pack, unpack_outcome
 from mrlab.runtime.spill import spill
 from mrlab.runtime.task import Plan, Report, Spill, Task
-from mrlab.runtime.workers import WORKER_DIED, exit_with_parent, pack, run_bundle, unpack_outcome
+from mrlab.runtime.workers import WORKER_DIED, exit_with_parent, run_bundle
 from mrlab.stages.buffer import Load
 
 

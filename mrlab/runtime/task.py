@@ -2,7 +2,6 @@
 
 import gc
 import os
-import traceback
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -192,9 +191,6 @@ def _no_exit() -> Iterator[None]:
     try:
         yield
     except SystemExit as error:
-        *_, (frame, _) = traceback.walk_tb(error.__traceback__)
-        if frame.f_globals.get("__name__", "").startswith("mrlab.cli"):  # The command was told to stop.
-            raise
         failure = as_task_error(error)
         failure.args = ("SystemExit: your code called exit(). To skip a record, `return` instead.",)
         raise failure from error

@@ -1,14 +1,12 @@
 """Where tasks run: in this process, or in a worker process for each core."""
 
-import io
-import marshal
 import pickle
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from types import CodeType
-from typing import Any, Protocol
+from typing import Protocol
 
 from mrlab.errors import MRLabError, TaskError
+from mrlab.runtime.sending import pack, pack_failure, unpack_outcome
 from mrlab.runtime.task import Plan, Report, Task
 
 WORKER_DIED = (
@@ -58,43 +56,6 @@ def core_count() -> int:
     return loky.cpu_count()
 
 
-def pack(thing: Any) -> bytes:
-    """Unlike pickle, cloudpickle can send functions and classes that were defined in a notebook."""
-    import cloudpickle
-
-    class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
-        def reducer_override(self, thing: Any) -> Any:
-            if isinstance(thing, CodeType):  # cloudpickle would drop the file name that errors need.
-                return marshal.loads, (marshal.dumps(thing),)
-            return super().reducer_override(thing)
-
-    try:
-        Pickler(packed := io.BytesIO()).dump(thing)
-        return packed.getvalue()
-    except Exception as error:
-        raise MRLabError(
-            f"The job cannot be sent to other processes: {error}. Open files and connections in setup(), "
-            "or run with workers=1."
-        ) from error
-
-
-def pack_failure(error: TaskError) -> bytes:
-    """An error with its cause, which pickling an exception would drop."""
-    try:
-        pickle.loads(packed := pack((error, error.__cause__)))
-    except Exception:
-        return pack((error, RuntimeError(repr(error.__cause__))))
-    return packed
-
-
-def unpack_outcome(packed: bytes) -> Any:
-    """What was packed; a packed failure is raised."""
-    outcome = pickle.loads(packed)
-    if isinstance(outcome, tuple):
-        raise outcome[0] from outcome[1]
-    return outcome
-
-
 def run_bundle(packed_plan: bytes, packed_tasks: bytes) -> bytes:
     try:
         plan, tasks = pickle.loads(packed_plan), pickle.loads(packed_tasks)
@@ -104,6 +65,8 @@ def run_bundle(packed_plan: bytes, packed_tasks: bytes) -> bytes:
         return pack([task.run(plan) for task in tasks])
     except TaskError as error:
         return pack_failure(error)
+    finally:
+        print(end="", flush=True)  # Workers are ended abruptly, and what the learner printed would be lost.
 
 
 def exit_with_parent() -> None:

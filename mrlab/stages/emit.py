@@ -6,13 +6,12 @@ from functools import partial
 from typing import Any
 
 from mrlab.errors import MRLabError, TaskError, as_task_error, brief, first_line
-from mrlab.io.batch import Batch, Pair
+from mrlab.io.batch import BATCH_RECORDS, Batch, Pair
 from mrlab.io.types import writable_of
 from mrlab.io.writables import Types, Unfit
 from mrlab.stages.calls import Step, may_return, paused_line, returned, yielded_only
 from mrlab.stages.values import Values
 
-BATCH_RECORDS = 4096
 BATCH_BYTES = 2**20
 
 
@@ -96,7 +95,7 @@ class Emitter:
         return self.types[0].native, self.types[1].native
 
     def _admit(self, pair: Any) -> Pair:
-        if not isinstance(pair, tuple | list) or len(pair) != 2:
+        if not isinstance(pair, (tuple, list)) or len(pair) != 2:
             raise MRLabError(
                 f"The {self.stage} yielded {brief(pair)}, which is not a (key, value) pair. Write "
                 "`yield key, value`; use None for a missing side, and a tuple for a side of several parts."
@@ -107,7 +106,12 @@ class Emitter:
                 "from them, such as sum(values) or ', '.join(values), or loop over them and yield each."
             )
         self.types = self.types or (writable_of(pair[0]), writable_of(pair[1]))
-        return self._fitted(0, pair[0]), self._fitted(1, pair[1])
+        return self._held(0, pair[0]), self._held(1, pair[1])
+
+    def _held(self, side: int, value: Any) -> Any:
+        assert self.types
+        quick = self.types[side].snapshot(value) if self.handed_on < self.careful_after else ...
+        return self._fitted(side, value) if quick is ... else quick
 
     def _fitted(self, side: int, value: Any) -> Any:
         assert self.types

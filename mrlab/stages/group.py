@@ -12,7 +12,7 @@ from typing import Any
 from mrlab.io.batch import Batch
 from mrlab.io.writables import Writable
 from mrlab.stages.calls import apply_to_keys
-from mrlab.stages.values import KeyedValues, Values
+from mrlab.stages.values import EXPIRED, KeyedValues, Values, expired
 
 
 def group(
@@ -39,7 +39,7 @@ def _runs(batches: Iterator[tuple[list[Any], ...]], kind: type[Values]) -> Itera
     def changes(marks: list[Any]) -> Iterator[int]:
         return compress(count(1), map(ne, marks, marks[1:]))
 
-    def last_run(mark: Any, items: list[Any]) -> Generator[list[Any], None, None]:
+    def last_run(mark: Any, items: list[Any]) -> Iterator[list[Any]]:
         """A batch's last run may go on in later batches, and is never held in memory whole."""
         nonlocal batch
         yield items
@@ -58,9 +58,18 @@ def _runs(batches: Iterator[tuple[list[Any], ...]], kind: type[Values]) -> Itera
             values._key = key = keys[start]
             values._items = iter(items[start:end])
             yield key, values
-        values = kind()
-        values._key, values._parts = keys[starts[-1]], last_run(marks[-1], items[starts[-1] :])
+            values._items = EXPIRED
+        values, parts = kind(), last_run(marks[-1], items[starts[-1] :])
+        values._key, values._parts = keys[starts[-1]], _unless_expired(parts, values)
         values._items = chain.from_iterable(values._parts)
         yield values._key, values
-        for _ in values._parts:  # Pass over what the reducer left unread.
+        values._items, values._parts = EXPIRED, None
+        for _ in parts:  # Pass over what the reducer left unread.
             pass
+
+
+def _unless_expired(parts: Iterator[list[Any]], values: Values) -> Generator[list[Any], None, None]:
+    for part in parts:  # noqa: UP028 (Closing this must not close `parts`.)
+        yield part
+    if values._items is EXPIRED:
+        expired()

@@ -7,18 +7,17 @@ Unlike Hadoop's quicksort, this sort is stable: equal keys stay in the order the
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cmp_to_key
+from itertools import chain
 from typing import Any
 
 from mrlab.errors import TaskError, blame, first_line
-from mrlab.io.batch import Batch
+from mrlab.io.batch import BATCH_RECORDS, Batch
 from mrlab.io.ordering import ordering
 from mrlab.io.strings import Array
 from mrlab.io.writables import Writable
 from mrlab.stages.buffer import Load
 from mrlab.stages.calls import apply_to_keys
 from mrlab.stages.partition import HashPartitioner, KeyPartitioner
-
-BATCH_RECORDS = 4096
 
 
 def ranks(keys: list[Any], key_type: Writable, sort_key: Callable[[Any], Any] | None = None) -> list[Any]:
@@ -30,15 +29,19 @@ def ranks(keys: list[Any], key_type: Writable, sort_key: Callable[[Any], Any] | 
     """
     if sort_key is None:
         return key_type.plain(keys)
-    results = apply_to_keys(sort_key, keys, "sort_key")
-    if results and type(results[0]).__eq__ is object.__eq__:  # type: ignore[comparison-overlap]
-        # A class with only __lt__ would hide its ties from the tuples below.
-        results = list(map(cmp_to_key(_compare), results))
+    results = _with_equality(apply_to_keys(sort_key, keys, "sort_key"))
     return list(zip(results, key_type.plain(keys)))
 
 
-def _compare(a: Any, b: Any) -> int:
-    return 0 if a is b else (b < a) - (a < b)
+def _with_equality(results: list[Any]) -> list[Any]:
+    """A class that has only __lt__ would hide its ties from a tuple, which looks for them with ==."""
+    if not results or type(results[0]).__eq__ is not object.__eq__:  # type: ignore[comparison-overlap]
+        return results
+
+    def compare(a: Any, b: Any) -> int:
+        return 0 if a is b else (b < a) - (a < b)
+
+    return list(map(cmp_to_key(compare), results))
 
 
 @contextmanager
@@ -69,13 +72,20 @@ def sort_load(
 
     key_type, total = load.types[0], load.count
     by_key = load.keys.ordering(np.arange(total))
-    # Records are now listed by key: each has its number in the buffer, and its key's place in `keys`.
+    # Records are now listed by key. Each has its number in the buffer, and its key's place among the keys.
     numbers, places = by_key.order, by_key.new.cumsum() - 1
-    firsts = numbers[by_key.new]
-    keys = np.empty(len(firsts), object)
-    for at in range(0, len(keys), BATCH_RECORDS):
-        keys[at : at + BATCH_RECORDS] = np.fromiter(load.keys.take(firsts[at : at + BATCH_RECORDS]), object)
+    firsts = numbers[by_key.new]  # For each place, a record that has that key.
 
+    if sort_key:  # A stable sort, so the keys' own order breaks its ties.
+        results = (apply_to_keys(sort_key, keys, "sort_key") for keys in load.keys.batches(firsts))
+        with comparing(sort_key):
+            order = ordering(list(chain.from_iterable(results))).places().argsort(kind="stable")
+        firsts, places = (
+            firsts[order],
+            order.argsort()[places],
+        )  # The second argsort turns old places into new.
+
+    keys = np.fromiter(chain.from_iterable(load.keys.batches(firsts)), object, len(firsts))
     if reducers == 1:  # Hadoop asks no partitioner.
         partitions = np.zeros(total, np.int64)
     elif load.partitions:
@@ -83,14 +93,8 @@ def sort_load(
     else:
         partitions = _partition_keys(partitioner or HashPartitioner(), keys, key_type, reducers)[places]
 
-    if sort_key:  # A stable sort, so the keys' own order breaks its ties.
-        with comparing(sort_key):
-            order = (
-                ordering(apply_to_keys(sort_key, keys.tolist(), "sort_key")).places().argsort(kind="stable")
-            )
-        keys, places = keys[order], order.argsort()[places]
-
-    # An entry is one number with three "digits": partition, key's place, record's number.
+    # An entry is one number with three "digits". With 10 keys and 100 records, partition 1, place 2 and
+    # record 34 make 1234. So sorting the entries sorts by partition, then by key, then by arrival.
     entries = (partitions * len(keys) + places) * total + numbers
     entries.sort()
     bounds = entries.searchsorted(np.arange(reducers + 1) * len(keys) * total).tolist()

@@ -42,6 +42,9 @@ class Values:
         if not (self._parts.gi_frame if self._parts else self._items.__reduce__()[2:]):  # type: ignore[attr-defined]
             raise _OnePass("were all read already, and Hadoop would silently give none the second time")
 
+    def __contains__(self, value: Any) -> bool:
+        return value in list(self)  # A whole pass, so that what follows is refused and not cut short.
+
     def __getitem__(self, index: Any) -> NoReturn:
         raise _OnePass("cannot be indexed")
 
@@ -85,3 +88,11 @@ class _OnePass(MRLabError):
 
 class _NoLength(_OnePass, TypeError):
     """`list(values)` asks for a length first, and goes on if it meets a TypeError."""
+
+
+def expired() -> NoReturn:
+    raise _OnePass("were kept after their call, and the task has moved on to other keys")
+
+
+EXPIRED: Iterator[Any] = iter(expired, None)
+"""What takes the place of a group's items when its call is over."""

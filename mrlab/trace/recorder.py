@@ -10,7 +10,7 @@ from mrlab.io.writables import Types
 from mrlab.runtime.context import Context
 from mrlab.runtime.watch import Sample, Watch
 from mrlab.stages.emit import Emitter
-from mrlab.stages.values import KeyedValues
+from mrlab.stages.values import EXPIRED, KeyedValues
 from mrlab.trace.link import Calls, Links, Log, Move
 
 
@@ -46,7 +46,8 @@ class Recorder(Watch):
             else:
                 pairs = list(value.with_keys())
                 calls.inputs.append(len(pairs))
-                yield key, KeyedValues.of(pairs)
+                yield key, (values := KeyedValues.of(pairs))
+                values._items = EXPIRED
         calls.end = calls.emitter.count
 
     def outputs(self, batches: Iterator[Batch], emitter: Emitter) -> Iterator[Batch]:
