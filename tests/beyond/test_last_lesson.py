@@ -48,11 +48,12 @@ def shown_index(lesson):
 
 
 def spark_cells_print(lesson, folder, prelude=""):
-    opening = [cell for cell in lesson.cells if cell.cell_type == "code"][:2]
-    spark = [nbformat.v4.new_code_cell(prelude + cell.source) for cell in lesson.cells if skipped(cell)]
-    notebook = nbformat.v4.new_notebook(cells=opening + spark)
+    """Run the lesson in new cells, which have no saved output and no tag that would skip them."""
+    code = [cell for cell in lesson.cells if cell.cell_type == "code"]
+    fresh = [nbformat.v4.new_code_cell(prelude * skipped(cell) + cell.source) for cell in code]
+    notebook = nbformat.v4.new_notebook(cells=fresh)
     NotebookClient(notebook, timeout=300, resources={"metadata": {"path": folder}}).execute()
-    return "".join(map(printed, notebook.cells[2:]))
+    return "".join(printed(new) for old, new in zip(code, notebook.cells) if skipped(old))
 
 
 def test_only_the_spark_cells_are_skipped_by_nbval():
