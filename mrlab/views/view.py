@@ -119,9 +119,8 @@ class View:
         self._dim(bool(self.error))
 
     def _dim(self, is_stale: bool) -> None:
-        """A picture fades while it does not match the controls."""
-        if self._canvas:
-            (self._canvas.add_class if is_stale else self._canvas.remove_class)("mr-stale")
+        """The picture fades while it does not match the controls. A live canvas ignores new classes of its own."""
+        (self._message.add_class if is_stale else self._message.remove_class)("mr-stale")
 
     def _ipython_display_(self) -> None:
         if not has_front_end():

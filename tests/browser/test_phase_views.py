@@ -31,11 +31,17 @@ def test_a_bad_edit_shows_its_error_in_the_view(lab, expect):
     page = lab.run(IMPORT, "show.group()", dark=True)
     page.locator(".mr-controls textarea").fill("1950 <b>")
     expect(page.locator(".mr-error")).to_contain_text("invalid literal for int() with base 10: '<b>'")
-    expect(page.locator(".mr-stale svg")).to_be_visible()
+    expect(page.locator(".mr-live")).to_have_css("opacity", "0.35")
     page.locator(".mr-controls textarea").fill("1950 3")
     expect(page.locator(".mr-error")).to_be_hidden()
-    expect(page.locator(".mr-stale")).to_have_count(0)
+    expect(page.locator(".mr-live")).to_have_css("opacity", "1")
     expect(page.locator(".mr-live svg")).to_contain_text("1 record in 2 partitions")
+
+
+def test_a_frame_shows_dollars_as_text(lab, expect):
+    page = lab.run(IMPORT, 'show.frame("$x^$ $y$").head()', "from IPython.display import Latex; Latex('$z$')")
+    expect(page.locator("mjx-container")).to_have_count(1)  # The later formula has been typeset.
+    expect(page.locator("td", has_text="$")).to_have_text(["$x^$", "$y$"])
 
 
 def test_wide_characters_stay_inside_every_picture(lab, expect):

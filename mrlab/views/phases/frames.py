@@ -11,6 +11,18 @@ from mrlab.trace.model import Ids, SegmentTrace, Trace
 Rows = Iterator[tuple[Any, ...]]
 
 
+class Frame(pandas.DataFrame):
+    """A frame whose records stay text: Jupyter would typeset `$x^$` as mathematics."""
+
+    @property
+    def _constructor(self) -> type["Frame"]:
+        return Frame
+
+    def _repr_html_(self) -> str | None:
+        with pandas.option_context("display.html.use_mathjax", False):
+            return super()._repr_html_()  # type: ignore[misc]
+
+
 def phase_frame(trace: Trace, phase: str) -> pandas.DataFrame:
     if phase not in PHASES:
         hint = did_you_mean(str(phase), PHASES) or f" There are {', '.join(PHASES)}."
@@ -21,7 +33,7 @@ def phase_frame(trace: Trace, phase: str) -> pandas.DataFrame:
             "or see its output with run.to_frame()."
         )
     columns, rows = PHASES[phase]
-    return pandas.DataFrame(list(rows(trace)), columns=columns.split())
+    return Frame(list(rows(trace)), columns=columns.split())
 
 
 def _pairs(trace: Trace, ids: Ids, *before: Any) -> Rows:

@@ -106,7 +106,7 @@ def _cell(svg: Svg, x: float, y: float, w: float, cell: list[SegmentTrace], most
     partition = cell[0].partition if len(cell) == 1 and count else None
     tags = [f"is{id}" for id in cell[0].records[:60]] if len(cell) == 1 else []
     whole = f"{plural(size, 'byte')}, {plural(count, 'record')}"
-    with svg.group(tags, tip=whole):
+    with svg.group(tags if count else ["empty"], tip=whole):
         svg.rect(x, y, w, 30, tint(partition), solid(partition), radius=2, dashed=not count)
         if partition is not None:
             svg.rect(x, y + 25, w * size / most, 5, solid(partition), radius=0)
