@@ -20,8 +20,8 @@ from mrlab.runtime import scratch
 from mrlab.runtime.driver import agreed_types
 from mrlab.runtime.map_task import MapTask
 from mrlab.runtime.reduce_task import ReduceTask
+from mrlab.runtime.sending import pack, pack_failure, unpack, unpack_outcome
 from mrlab.runtime.task import Plan, Report, Task
-from mrlab.runtime.workers import pack, pack_failure, unpack_outcome
 
 _SHARE = (
     "On Spark, the input and the output must be on storage that every worker sees at the same path, as "
@@ -69,7 +69,7 @@ def _spark_context(engine: Any) -> Any:
 
 def _committed(outcome: bytes, plan: Plan, shared: Path) -> Report:
     """Take what the task's successful attempt wrote."""
-    report, folder = pickle.loads(outcome)
+    report, folder = unpack(outcome)
     if report.part:
         (folder / report.part).rename(plan.parts / report.part)
     if report.kept and plan.kept:

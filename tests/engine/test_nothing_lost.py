@@ -436,3 +436,17 @@ def test_temporary_files_do_not_pile_up_in_a_long_lived_process(tmp_path):
     """
     assert run_script(tmp_path, script) == "0\n"
     assert os.listdir(tmp_path / "tmp") == []
+
+
+@pytest.mark.parametrize(
+    "name, replaced", [("part-r-00000-checkpoint", True), ("notes-checkpoint.txt", False)]
+)
+def test_overwrite_after_jupyterlab_has_shown_a_file(tmp_path, name, replaced):
+    out = word_count.run(TEXT, tmp_path / "out").output
+    (out / ".ipynb_checkpoints").mkdir()
+    (out / ".ipynb_checkpoints" / name).touch()
+    if replaced:
+        word_count.run(TEXT, out, overwrite=True)
+    else:
+        assert "which no job wrote" in refusal(word_count.run, TEXT, out, overwrite=True)
+    assert (out / ".ipynb_checkpoints").exists() != replaced

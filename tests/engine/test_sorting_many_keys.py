@@ -88,3 +88,11 @@ def test_many_keys_go_to_the_partitions_of_their_java_hashes():
     job = Job(mapper=lambda *record: [(key, None) for key in keys], reducers=7)
     expected = sorted(keys, key=lambda key: ((java_hash(key) & 0x7FFFFFFF) % 7, key))
     assert [key for key, _ in job.run(ONE_RECORD, trace=False).records()] == expected
+
+
+def test_very_long_keys_go_to_the_partitions_of_their_java_hashes():
+    keys = ["分" * 600_000, "ab" * 550_001, *(letter * 300_000 for letter in "cdef")]
+    job = Job(mapper=lambda *record: [(key, None) for key in keys], reducers=101)
+    parts = job.run(ONE_RECORD, trace=False).parts
+    for key in keys:
+        assert key in parts[(java_hash(key) & 0x7FFFFFFF) % 101].read_text(encoding="utf-8")
