@@ -76,9 +76,11 @@ STOPWATCH = """selector => {
     }, {once: true, capture: true}));
 }"""
 WARM_UP = 2
+# Each move must change the picture, or none is sent.
 PHASES = {
-    "splits": "Block size", "read": "Max split size", "partition": "Reducers", "sort": "Sort buffer",
-    "combine": "Sort buffer", "shuffle": "Reducers", "group": "Reducers", "sequence_file": "Sync interval",
+    "splits()": "Block size", "read()": "Max split size", "partition()": "Reducers", "sort()": "Sort buffer",
+    "combine()": "Sort buffer", "shuffle()": "Reducers", "group()": "Reducers",
+    "sequence_file([(f'w{n}', n) for n in range(12)], sync_interval=48)": "Sync interval",
 }  # fmt: skip
 
 
@@ -101,8 +103,9 @@ def main():
     parser.add_argument("--moves", type=int, default=30)
     moves = parser.parse_args().moves
     cases = [("job view", "run", name, ".mr-body svg") for name in ("Reducers", "Split size", "Sort buffer")]
-    for name, control in PHASES.items():
-        cases.append((f"{name} view", f"from mrlab import show\nshow.{name}()", control, ".mr-live svg"))
+    for call, control in PHASES.items():
+        name = call.partition("(")[0]
+        cases.append((f"{name} view", f"from mrlab import show\nshow.{call}", control, ".mr-live svg"))
     cases.append(("matplotlib", MATPLOTLIB, "Reducers", ".jp-OutputArea img"))
     with (
         tempfile.TemporaryDirectory() as folder,
