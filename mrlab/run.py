@@ -66,9 +66,9 @@ class Run(TypedInput):
 
     def to_frame(self) -> "pandas.DataFrame":
         """The output as a table with the columns `key` and `value`."""
-        import pandas
+        from mrlab.frame import Frame
 
-        return pandas.DataFrame(self.records(), columns=["key", "value"])
+        return Frame(self.records(), columns=["key", "value"])
 
     @cached_property
     def trace(self) -> Trace:

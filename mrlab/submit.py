@@ -53,7 +53,9 @@ def submit(
     size = _work_in_bytes(found)
     if workers is None:
         worth_it = size >= PARALLEL_BYTES * (1 if max(len(tasks), job.reducers) > 1 else 4)
-        workers = core_count() if worth_it and not trace and engine is None and can_be_sent(job) else 1
+        workers = (
+            _worker_count(len(tasks)) if worth_it and not trace and engine is None and can_be_sent(job) else 1
+        )
     recorder = None
     if trace or (trace is None and size <= TRACED_BYTES and workers == 1 and engine is None):
         recorder = Recorder(float("inf") if trace else TRACED_RECORDS)
@@ -124,11 +126,17 @@ def _work_in_bytes(found: Inputs) -> int:
     return sum(file.size * (4 if codec_of(file.path) else 1) for file in found.files)
 
 
+def _worker_count(maps: int) -> int:
+    """One for each core, or a few more where otherwise a last few maps would run alone."""
+    cores = core_count()
+    return maps if cores < maps <= 1.5 * cores else cores
+
+
 def _fair_share(job: Any, tasks: list[MapTask], workers: int) -> float:
     """A combiner that is not also the reducer may rely on its mapper's process, so it stays there."""
     if workers == 1 or job.combiner not in (None, job.reducer):
         return float("inf")
-    return max(sum(task.split.length for task in tasks) / workers, PARALLEL_BYTES)
+    return max(sum(task.split.length for task in tasks) / min(workers, core_count()), PARALLEL_BYTES)
 
 
 def task_conf(job: Any) -> dict[str, Any]:

@@ -125,3 +125,9 @@ def test_counters_are_kept_past_hadoops_limits():
     counters = Job(mapper=Many).run(InlineText({"a": "1", "b": "2"})).counters
     assert counters.groups()["g"] == {"x" * 70 + str(number): 2 * number for number in range(200)}
     assert_says(refusal(counters.__getitem__, "MAP_INPUT_RECORD"), "MAP_INPUT_RECORDS?")
+
+
+def test_a_frame_of_the_output_is_not_typeset_as_mathematics():
+    frame = word_count.run(InlineText("$x^$ $x^$")).to_frame()
+    assert frame.values.tolist() == [["$x^$", 2]]
+    assert "tex2jax_ignore" in frame.head()._repr_html_()

@@ -6,21 +6,10 @@ from typing import Any
 import pandas
 
 from mrlab.errors import MRLabError, brief, did_you_mean
+from mrlab.frame import Frame
 from mrlab.trace.model import Ids, SegmentTrace, Trace
 
 Rows = Iterator[tuple[Any, ...]]
-
-
-class Frame(pandas.DataFrame):
-    """A frame whose records stay text: Jupyter would typeset `$x^$` as mathematics."""
-
-    @property
-    def _constructor(self) -> type["Frame"]:
-        return Frame
-
-    def _repr_html_(self) -> str | None:
-        with pandas.option_context("display.html.use_mathjax", False):
-            return super()._repr_html_()  # type: ignore[misc]
 
 
 def phase_frame(trace: Trace, phase: str) -> pandas.DataFrame:
