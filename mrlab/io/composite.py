@@ -39,7 +39,7 @@ class Composite(Writable):
     def snapshot(self, value: Any) -> Any:
         if type(value) is not self.kind:
             return ...
-        parts = value if self.is_tuple else list(map(getattr, repeat(value), self.names))
+        parts: Any = value if self.is_tuple else list(map(getattr, repeat(value), self.names))
         if list(map(type, parts)) != self._natives:
             return ...
         return value if self.is_tuple else self.build([parts])[0]
