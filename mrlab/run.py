@@ -15,15 +15,13 @@ from mrlab.runtime.inputs import Inputs, TypedInput
 from mrlab.runtime.map_task import MapTask
 from mrlab.runtime.task import Report
 from mrlab.stages.output import SequenceFileOutputFormat
-from mrlab.trace.build import map_trace, reduce_trace
-from mrlab.trace.link import Links
-from mrlab.trace.model import Trace
 from mrlab.trace.recorder import Recorder
 
 if TYPE_CHECKING:
     import pandas
 
     from mrlab.job import Job
+    from mrlab.trace.model import Trace
 
 
 class Run(TypedInput):
@@ -71,7 +69,11 @@ class Run(TypedInput):
         return Frame(self.records(), columns=["key", "value"])
 
     @cached_property
-    def trace(self) -> Trace:
+    def trace(self) -> "Trace":
+        from mrlab.trace.build import map_trace, reduce_trace
+        from mrlab.trace.link import Links
+        from mrlab.trace.model import Trace
+
         logs = self._recorder.logs if self._recorder and self._recorder.careful else None
         links = Links(logs or {})
         maps = [map_trace(task, report, links) for task, report in zip(self._tasks, self._maps)]

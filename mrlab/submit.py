@@ -53,9 +53,8 @@ def submit(
     size = _work_in_bytes(found)
     if workers is None:
         worth_it = size >= PARALLEL_BYTES * (1 if max(len(tasks), job.reducers) > 1 else 4)
-        workers = (
-            _worker_count(len(tasks)) if worth_it and not trace and engine is None and can_be_sent(job) else 1
-        )
+        here = not worth_it or trace or engine is not None or not can_be_sent(job)
+        workers = 1 if here else _worker_count(len(tasks))
     recorder = None
     if trace or (trace is None and size <= TRACED_BYTES and workers == 1 and engine is None):
         recorder = Recorder(float("inf") if trace else TRACED_RECORDS)

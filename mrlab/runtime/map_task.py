@@ -31,10 +31,8 @@ class MapTask(Task):
     def work(self) -> None:
         job, context = self.job, self.context
         context.input_format = self.input_format
-        types = self.plan.map_output_types or (
-            None if job.mapper else self.input_format.stored_types(self.split)
-        )
-        emitter = self.emitter("mapper", types)
+        stored_types = None if job.mapper else self.input_format.stored_types(self.split)
+        emitter = self.emitter("mapper", self.plan.map_output_types or stored_types)
         records = self.counted(read_split(self.input_format, self.split, context), "MAP_INPUT_RECORDS")
         pairs = map_records(job.mapper, self.watch.inputs(records, emitter), context, emitter)
         pairs = reporting(self.started(pairs, emitter), self.plan, self.id, self._share_read)
@@ -66,7 +64,7 @@ class MapTask(Task):
         self.report.combined_at_merge = combining
         output = []
         for partition in range(job.reducers):
-            segments = [spill.segments[partition] for spill in spills]
+            segments = [done.segments[partition] for done in spills]
             new_segment = partial(self.pass_segment, partition)
             batches, new_passes = merge(segments, types, job.merge_factor, new_segment, job.sort_key)
             passes += new_passes
@@ -74,10 +72,7 @@ class MapTask(Task):
             batches = self.watch.moved(batches, types, segment, segments)
             output.append(write_segment(self, segment, batches, types, combining))
         self.context.count(SPILLED_RECORDS=sum(done.output.records for done in passes))
-        used = [
-            *(segment for spill in spills for segment in spill.segments),
-            *(done.output for done in passes),
-        ]
+        used = [segment for done in spills for segment in done.segments] + [done.output for done in passes]
         for path in {segment.path for segment in used if segment.records}:
             os.remove(path)
         return output

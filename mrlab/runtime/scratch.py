@@ -2,9 +2,9 @@
 
 import atexit
 import os
+import platform
 import re
 import shutil
-import socket
 import tempfile
 import zlib
 from collections.abc import Iterator
@@ -12,7 +12,7 @@ from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 
-_PREFIX = f".mrlab-{zlib.crc32(os.fsencode(socket.gethostname())):08x}-"
+_PREFIX = f".mrlab-{zlib.crc32(os.fsencode(platform.node())):08x}-"
 
 
 def _owned_folder(parent: Path | None = None) -> Path:

@@ -139,9 +139,12 @@ class SequenceFileInputFormat(FileInputFormat):
         return read.SequenceFileRecordReader(split, context, types=declared_types(self.types))
 
     def stored_types(self, split: Split) -> Types | None:
-        if type(self).create_record_reader is not SequenceFileInputFormat.create_record_reader:
+        path = split.pieces[0].path
+        header = read_header(path)
+        own_reader = type(self).create_record_reader is not SequenceFileInputFormat.create_record_reader
+        if own_reader or len(header.to_bytes()) >= path.stat().st_size:  # An empty file may name any types.
             return None
-        key, value = declared_types(self.types) or read_header(split.pieces[0].path).types()
+        key, value = declared_types(self.types) or header.types()
         return key or BytesWritable, value or BytesWritable
 
 

@@ -80,10 +80,8 @@ def sort_load(
         results = (apply_to_keys(sort_key, keys, "sort_key") for keys in load.keys.batches(firsts))
         with comparing(sort_key):
             order = ordering(list(chain.from_iterable(results))).places().argsort(kind="stable")
-        firsts, places = (
-            firsts[order],
-            order.argsort()[places],
-        )  # The second argsort turns old places into new.
+        firsts = firsts[order]
+        places = order.argsort()[places]  # This argsort turns each old place into the new one.
 
     keys = np.fromiter(chain.from_iterable(load.keys.batches(firsts)), object, len(firsts))
     if reducers == 1:  # Hadoop asks no partitioner.

@@ -1,41 +1,12 @@
 """From the logged streams of a run to numbered records with parents."""
 
 from collections import defaultdict, deque
-from dataclasses import dataclass, field
 from typing import Any
 
 from mrlab.io.batch import Batch, Pair
-from mrlab.io.writables import Types
-from mrlab.stages.emit import Emitter
 from mrlab.trace.model import Call, Ids, Record
+from mrlab.trace.recorder import Calls, Log, Move
 
-
-@dataclass
-class Calls:
-    """One run of a mapper, combiner or reducer."""
-
-    emitter: Emitter
-    inputs: list[Any] = field(default_factory=list)
-    """For each call, a mapper's (key, value, place), or the size of a group."""
-    starts: list[int] = field(default_factory=list)
-    """For each call, how many pairs had been yielded before it."""
-    end: int | None = None
-    """How many pairs had been yielded when the inputs ran out."""
-    outputs: list[Pair] = field(default_factory=list)
-
-
-@dataclass
-class Move:
-    """Records on their way to a segment, from the segments named or else from the sort buffer."""
-
-    name: str
-    partition: int
-    sources: list[str] | None
-    types: Types
-    records: list[Pair] = field(default_factory=list)
-
-
-Log = list[Calls | Move]
 Where = tuple[str, int]
 
 

@@ -1,6 +1,7 @@
 """A watch that logs every stream of a run. It only copies; `link` works out the lineage, if asked."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 from typing import Any
 
 from mrlab.errors import TaskError, brief
@@ -11,7 +12,34 @@ from mrlab.runtime.context import Context
 from mrlab.runtime.watch import Sample, Watch
 from mrlab.stages.emit import Emitter
 from mrlab.stages.values import EXPIRED, KeyedValues
-from mrlab.trace.link import Calls, Links, Log, Move
+
+
+@dataclass
+class Calls:
+    """One run of a mapper, combiner or reducer."""
+
+    emitter: Emitter
+    inputs: list[Any] = field(default_factory=list)
+    """For each call, a mapper's (key, value, place), or the size of a group."""
+    starts: list[int] = field(default_factory=list)
+    """For each call, how many pairs had been yielded before it."""
+    end: int | None = None
+    """How many pairs had been yielded when the inputs ran out."""
+    outputs: list[Pair] = field(default_factory=list)
+
+
+@dataclass
+class Move:
+    """Records on their way to a segment, from the segments named or else from the sort buffer."""
+
+    name: str
+    partition: int
+    sources: list[str] | None
+    types: Types
+    records: list[Pair] = field(default_factory=list)
+
+
+Log = list[Calls | Move]
 
 
 class Recorder(Watch):
@@ -75,6 +103,8 @@ class Recorder(Watch):
     def locate(self, error: TaskError) -> str:
         if not (self.careful and error.record):
             return ""
+        from mrlab.trace.link import Links
+
         links = Links(self.logs)
         task = self.context.task_id
         if error.stage == "partitioner":

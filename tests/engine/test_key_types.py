@@ -162,3 +162,9 @@ def test_an_earlier_run_gives_typed_pairs_and_its_output_gives_text():
 @pytest.mark.parametrize("types", [Text, (Text,), (Text, list), ("Text", "Text"), (Text, ())], ids=repr)
 def test_types_that_cannot_be_declared(types):
     assert "Text" in refusal(Job, output_types=types)
+
+
+def test_an_empty_earlier_run_goes_with_input_of_any_types():
+    empty = Job().run(InlineText(""))
+    full = Job(mapper=lambda offset, line: [(line, 1.5)]).run(InlineText("ant"))
+    assert Job().run([empty, full]).records() == [("ant", 1.5)]
