@@ -45,10 +45,11 @@ def apply_to_keys(function: Callable[[Any], Any], keys: list[Any], stage: str) -
     """The result of a `sort_key` or `group_key` for each key."""
     results: list[Any] = []
     try:
-        results.extend(map(function, keys))
+        for key in keys:  # Not map(), which would take a learner's StopIteration for the end of the keys.
+            results.append(function(key))
     except Exception as error:
         failure = as_task_error(error, stage)
-        failure.record = f"key {brief(keys[len(results)])}"
+        failure.record = f"key {brief(key)}"
         raise failure from error
     return results
 

@@ -1,7 +1,6 @@
 """Partitioning: choose a reducer for each pair. It only chooses; `reducers` says how many there are."""
 
 from collections.abc import Callable
-from itertools import repeat
 from numbers import Integral
 from typing import Any
 
@@ -43,23 +42,18 @@ def partition_each(partitioner: Callable[[Any, Any, int], int], batch: Batch, re
     """
     chosen: list[int] = []
     try:
-        chosen.extend(map(partitioner, batch.keys, batch.values, repeat(reducers)))
-        if set(map(type, chosen)) != {int} or min(chosen) < 0 or max(chosen) >= reducers:
-            answers, chosen = chosen, []
-            chosen.extend(map(_legal, answers, batch.keys, repeat(reducers)))
+        for key, value in zip(*batch):
+            answer = partitioner(key, value, reducers)
+            if not ((type(answer) is int or isinstance(answer, Integral)) and 0 <= answer < reducers):
+                raise TaskError(
+                    f"Illegal partition for {brief(key)} ({brief(answer)}).\n"
+                    f"With {reducers} reducers, the partitioner must return a whole number from 0 to "
+                    f"{reducers - 1}. End it with `% reducers`, or give the job more reducers."
+                )
+            chosen.append(answer)
     except Exception as error:
         failure = as_task_error(error)
-        failure.stage, failure.record = "partitioner", brief(tuple(side[len(chosen)] for side in batch))
+        failure.stage, failure.record = "partitioner", brief((key, value))
         failure.line = failure.line or first_line(partitioner)
         raise failure  # noqa: B904 (its cause is set)
     return chosen
-
-
-def _legal(answer: Any, key: Any, reducers: int) -> int:
-    if not (isinstance(answer, Integral) and 0 <= int(answer) < reducers):
-        raise TaskError(
-            f"Illegal partition for {brief(key)} ({brief(answer)}).\n"
-            f"With {reducers} reducers, the partitioner must return a whole number from 0 to "
-            f"{reducers - 1}. End it with `% reducers`, or give the job more reducers."
-        )
-    return int(answer)

@@ -46,12 +46,13 @@ def _with_equality(results: list[Any]) -> list[Any]:
 
 @contextmanager
 def comparing(sort_key: Callable[[Any], Any] | None) -> Iterator[None]:
-    try:
-        yield
-    except TypeError as error:
-        failure = TaskError(f"Keys cannot be ordered: {error}. Have sort_key return one kind of value.")
-        failure.stage, failure.line = "sort_key", first_line(sort_key)
-        raise failure from error
+    with blame("sort_key"):
+        try:
+            yield
+        except TypeError as error:
+            failure = TaskError(f"Keys cannot be ordered: {error}. Have sort_key return one kind of value.")
+            failure.stage, failure.line = "sort_key", first_line(sort_key)
+            raise failure from error
 
 
 def sort_load(

@@ -2,6 +2,7 @@
 
 import statistics
 from dataclasses import dataclass
+from functools import cmp_to_key
 
 import numpy as np
 import pytest
@@ -395,3 +396,17 @@ def test_a_reducer_may_change_the_objects_that_it_is_given(trace):
     assert [key.count for key, _ in job.run(InlineText("a\n" * 9000), trace=trace).records()] == [
         *range(1, 9001)
     ]
+
+
+@pytest.mark.parametrize("role", ["partitioner", "sort_key", "group_key"])
+def test_a_search_that_finds_nothing_is_an_error_and_not_the_end_of_the_keys(role):
+    def place(word, *rest):
+        return next(number for number, known in enumerate(["ant", "cat"]) if known == word)
+
+    job = Job(mapper=lambda offset, line: [(line, 1)], reducers=2, **{role: place})
+    assert_says(refusal(job.run, InlineText("ant\nbee\ncat\n")), "StopIteration", f"Stage: {role}", "'bee'")
+
+
+def test_a_comparator_that_fails_is_blamed_on_the_sort_key():
+    job = Job(mapper=lambda offset, line: [(line, 1)], sort_key=cmp_to_key(lambda a, b: int(a) - int(b)))
+    assert_says(refusal(job.run, InlineText("1\nx\n")), "ValueError", "Stage: sort_key")
