@@ -117,3 +117,11 @@ def did_you_mean(word: str, known: Iterable[str], cutoff: float = 0.6) -> str:
 
     matches = difflib.get_close_matches(word, list(known), n=1, cutoff=cutoff)
     return f" Did you mean {matches[0]}?" if matches else ""
+
+
+def plural(number: int, noun: str) -> str:
+    """
+    >>> plural(1, "spill"), plural(1200, "byte")
+    ('1 spill', '1,200 bytes')
+    """
+    return f"{number:,} {noun}" + "s" * (number != 1)

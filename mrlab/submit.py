@@ -9,6 +9,7 @@ from typing import Any
 from mrlab.errors import MRLabError, brief
 from mrlab.io.codecs import codec_of
 from mrlab.io.types import declared_types
+from mrlab.io.writables import Types
 from mrlab.run import Run
 from mrlab.runtime import scratch
 from mrlab.runtime.commit import committing
@@ -60,8 +61,6 @@ def submit(
         recorder = Recorder(float("inf") if trace else TRACED_RECORDS)
 
     run = Run(job, inputs, found, tasks, recorder)
-    output_types = declared_types(job.output_types)
-    map_output_types = declared_types(job.map_output_types) or output_types
     read = [file.path for file in found.files] + [part for part in found.earlier_parts if part.exists()]
     run.output = scratch.temporary_folder() / "output" if output is None else _output_path(output)
     spills = scratch.temporary_folder()
@@ -70,8 +69,7 @@ def submit(
             plan = Plan(
                 with_sort_order(job),
                 task_conf(job),
-                map_output_types if job.reducers else output_types or map_output_types,
-                output_types,
+                *task_types(job),
                 spills,
                 parts,
                 kept=run._own_folder() if keep_records else None,
@@ -140,6 +138,12 @@ def _fair_share(job: Any, tasks: list[MapTask], workers: int) -> float:
 
 def task_conf(job: Any) -> dict[str, Any]:
     return {"mapreduce.job.reduces": job.reducers, **job.conf}
+
+
+def task_types(job: Any) -> tuple[Types | None, Types | None]:
+    """The declared types of what the mapper yields, and of the job's output."""
+    map_output, output = declared_types(job.map_output_types), declared_types(job.output_types)
+    return (map_output or output) if job.reducers else (output or map_output), output
 
 
 def with_sort_order(job: Any) -> Any:

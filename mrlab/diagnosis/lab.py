@@ -10,7 +10,6 @@ from mrlab.diagnosis.process import Process
 from mrlab.diagnosis.sample import Record, unshared
 from mrlab.errors import TaskError, as_task_error
 from mrlab.io.batch import Batch, Pair
-from mrlab.io.types import declared_types
 from mrlab.io.writables import NullWritable, Types
 from mrlab.runtime.context import Context
 from mrlab.runtime.counters import Name
@@ -25,7 +24,7 @@ from mrlab.stages.partition import HashPartitioner, KeyPartitioner, partition_ea
 from mrlab.stages.reduce import reduce_groups
 from mrlab.stages.sort import sort_load
 from mrlab.stages.split import CombineFileSplit, FileSplit, Split
-from mrlab.submit import task_conf, with_sort_order
+from mrlab.submit import task_conf, task_types, with_sort_order
 
 MOST_PAIRS = 30_000
 """A task is stopped when it has yielded so many."""
@@ -115,12 +114,7 @@ class Lab:
         self.process = Process(self.code)
         self.reducers = 1
         """The count for checks that are not about it. One is the quickest, and asks no partitioner."""
-        self.output_types = declared_types(job.output_types)
-        map_output_types = declared_types(job.map_output_types)
-        if job.reducers:
-            self.map_output_types = map_output_types or self.output_types
-        else:
-            self.map_output_types = self.output_types or map_output_types
+        self.map_output_types, self.output_types = task_types(job)
         self.counters: set[Name] = set()
         self.work = 0
         self.stopped_a_task = False

@@ -4,7 +4,7 @@ import textwrap
 from dataclasses import dataclass, field
 from typing import NamedTuple, Self
 
-from mrlab.errors import brief
+from mrlab.errors import brief, plural
 from mrlab.io.batch import Pair
 
 SHOWN_LINES = 12
@@ -40,7 +40,7 @@ class Finding:
         lines = [
             f"{file}: ({brief(key)}, {brief(value)})" for file, (key, value) in zip(self.files, self.records)
         ]
-        return Answer(f"Input, shrunk to {counted(len(lines), 'record')}", shortened(lines))
+        return Answer(f"Input, shrunk to {plural(len(lines), 'record')}", shortened(lines))
 
     @property
     def facts(self) -> dict[str, str]:
@@ -82,8 +82,8 @@ class Report:
 
     @property
     def summary(self) -> str:
-        found = counted(len(self.findings), "finding") if self.findings else "No findings"
-        return f"{found} on {'a sample of ' * self.sampled}{counted(self.checked, 'record')}."
+        found = plural(len(self.findings), "finding") if self.findings else "No findings"
+        return f"{found} on {'a sample of ' * self.sampled}{plural(self.checked, 'record')}."
 
     def __repr__(self) -> str:
         blocks = [self.summary, *(f"{number}. {finding}" for number, finding in enumerate(self.findings, 1))]
@@ -94,10 +94,6 @@ class Report:
         from mrlab.diagnosis.page import page
 
         return page(self)
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def shortened(lines: list[str]) -> list[str]:

@@ -29,9 +29,8 @@ class Packed(NamedTuple):
         import numpy as np
 
         sizes = self.lengths + 1
-        if (total := sizes.sum()) < 32 * len(
-            sizes
-        ):  # Short ones are gathered a byte at a time, with their zeros.
+        total = sizes.sum()
+        if total < 32 * len(sizes):  # Short ones are gathered a byte at a time, with their zeros.
             at = (self.starts - sizes.cumsum() + sizes).repeat(sizes) + np.arange(total)
             if len(texts := str(self.data[at].data, "utf-8").split("\0")) == len(sizes) + 1:
                 return texts[:-1]

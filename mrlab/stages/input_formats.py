@@ -139,10 +139,10 @@ class SequenceFileInputFormat(FileInputFormat):
         return read.SequenceFileRecordReader(split, context, types=declared_types(self.types))
 
     def stored_types(self, split: Split) -> Types | None:
-        path = split.pieces[0].path
-        header = read_header(path)
-        own_reader = type(self).create_record_reader is not SequenceFileInputFormat.create_record_reader
-        if own_reader or len(header.to_bytes()) >= path.stat().st_size:  # An empty file may name any types.
+        if type(self).create_record_reader is not SequenceFileInputFormat.create_record_reader:
+            return None
+        header = read_header(path := split.pieces[0].path)
+        if len(header.to_bytes()) >= path.stat().st_size:  # An empty file may name any types.
             return None
         key, value = declared_types(self.types) or header.types()
         return key or BytesWritable, value or BytesWritable

@@ -51,7 +51,7 @@ def merge(
 
     size = attrgetter("size")
     passes = []
-    if len(waiting) > take:
+    if carried:
         waiting.sort(key=size)  # A record in an early pass is written again, so the shortest go first.
     while len(waiting) > take:
         inputs, waiting, take = waiting[:take], waiting[take:], factor

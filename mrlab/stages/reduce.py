@@ -17,7 +17,7 @@ class Reducer(TaskCode):
 
     def reduce(self, key: Any, values: Values) -> Any:
         """As in Hadoop, the default passes each record on."""
-        if type(values) is Values:
+        if type(values) is Values:  # All have one key, and this loop is quicker than pairing them up.
             for value in values:
                 yield key, value
         else:

@@ -22,6 +22,7 @@ from mrlab.stages.input_formats import TextInputFormat
 from mrlab.stages.map import map_records
 from mrlab.stages.read import read_split
 from mrlab.stages.total_order import TotalOrderPartitioner
+from mrlab.submit import task_conf
 from mrlab.trace.model import Trace
 from mrlab.views import editing
 
@@ -124,7 +125,7 @@ class Subject:
         """For a run too large to follow: the rest of its job, on the first pairs that its mapper makes."""
 
         def pairs(split: Any, format: Any) -> Iterator[Pair]:
-            context = Context({"mapreduce.job.reduces": self.job.reducers, **self.job.conf}, split=split)
+            context = Context(task_conf(self.job), split=split)
             records = islice(read_split(format, split, context), SAMPLED_RECORDS)
             return pairs_in(map_records(self.job.mapper, records, context))
 

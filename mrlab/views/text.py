@@ -112,11 +112,3 @@ def task_name(id: str) -> str:
     ('map 2', 'reducer 0')
     """
     return f"{'map' if id[0] == 'm' else 'reducer'} {int(id[2:])}"
-
-
-def plural(number: int, noun: str) -> str:
-    """
-    >>> plural(1, "spill"), plural(1200, "byte")
-    ('1 spill', '1,200 bytes')
-    """
-    return f"{number:,} {noun}" + "s" * (number != 1)

@@ -5,11 +5,11 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any
 
+from mrlab.errors import plural
 from mrlab.run import Run
 from mrlab.trace.model import Ids, SegmentTrace, TaskTrace
 from mrlab.views.job.files import as_written, bytes_of
 from mrlab.views.job.model import Block, Diagram, Lane, Node
-from mrlab.views.text import plural
 
 MOST_LANES, MOST_ROWS = 8, 40
 """Tasks of one kind, and records in one column."""

@@ -4,6 +4,7 @@ from contextlib import suppress
 from itertools import accumulate, pairwise
 from typing import Any
 
+from mrlab.errors import plural
 from mrlab.io.codecs import codec_of
 from mrlab.io.writables import NullWritable
 from mrlab.stages.input_formats import SequenceFileInputFormat
@@ -11,7 +12,7 @@ from mrlab.stages.output import TextOutputFormat
 from mrlab.stages.split import FileSplit
 from mrlab.trace.model import Record, Trace
 from mrlab.views.job.model import Node
-from mrlab.views.text import LONGEST, plural
+from mrlab.views.text import LONGEST
 
 
 def bytes_of(piece: FileSplit, format: Any, trace: Trace, rows: int) -> list[Node]:

@@ -4,6 +4,7 @@ from itertools import groupby, pairwise
 from math import ceil
 from typing import Any
 
+from mrlab.errors import plural
 from mrlab.run import Run
 from mrlab.runtime.counters import FRAMEWORK
 from mrlab.views.job import layout, lineage
@@ -13,7 +14,7 @@ from mrlab.views.job.model import Block, Lane, Node
 from mrlab.views.job.story import MOST_OWN_COUNTERS, Story, listed, spoken
 from mrlab.views.palette import solid, tint
 from mrlab.views.svg import Svg
-from mrlab.views.text import clip, label, plural, task_name, visible, width
+from mrlab.views.text import clip, label, task_name, visible, width
 
 MOST_FOLDS = 4
 

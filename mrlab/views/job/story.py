@@ -8,11 +8,12 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
+from mrlab.errors import plural
 from mrlab.run import Run
 from mrlab.runtime.counters import FRAMEWORK
 from mrlab.trace.model import Call, Ids, SegmentTrace, SpillTrace, TaskTrace
 from mrlab.views.job.model import Block, Diagram, Lane, Node
-from mrlab.views.text import clip, label, plural, visible
+from mrlab.views.text import clip, label, visible
 
 MOST_OWN_COUNTERS = 8
 Counts = Counter[str]

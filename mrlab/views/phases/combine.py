@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from mrlab.errors import plural
 from mrlab.trace.model import SegmentTrace, Trace
 from mrlab.views.controls import slider
 from mrlab.views.phases import parts
@@ -10,7 +11,7 @@ from mrlab.views.phases.parts import LEFT, RIGHT, Records, note, picture
 from mrlab.views.phases.sort import buffer_control
 from mrlab.views.subject import Subject
 from mrlab.views.svg import Svg
-from mrlab.views.text import plural, task_name
+from mrlab.views.text import task_name
 from mrlab.views.view import View
 
 EXAMPLE = "ho ho ho hi ho\nhi ho ho ha ha\nho hi hi hi ho\n"

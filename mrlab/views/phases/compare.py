@@ -6,7 +6,7 @@ from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
 
-from mrlab.errors import MRLabError
+from mrlab.errors import MRLabError, plural
 from mrlab.io.batch import Pair
 from mrlab.job import Job
 from mrlab.options import Options
@@ -17,7 +17,7 @@ from mrlab.views.palette import solid
 from mrlab.views.phases import parts
 from mrlab.views.phases.parts import LEFT, RIGHT, ROW, Chip, note, picture
 from mrlab.views.svg import Svg
-from mrlab.views.text import label, plural
+from mrlab.views.text import label
 from mrlab.views.view import View
 
 MOST_RECORDS = 200_000

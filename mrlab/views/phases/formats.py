@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from mrlab.errors import MRLabError
+from mrlab.errors import MRLabError, plural
 from mrlab.stages import input_formats
 from mrlab.stages.input_formats import FileInputFormat
 from mrlab.views.controls import slider
@@ -12,7 +12,7 @@ from mrlab.views.phases.parts import LEFT, RIGHT, Chip, editable, flow, lines_co
 from mrlab.views.phases.reading import read_piece
 from mrlab.views.subject import Subject
 from mrlab.views.svg import Svg
-from mrlab.views.text import plural, wrap
+from mrlab.views.text import wrap
 from mrlab.views.view import View
 
 EXAMPLE = "ant\t6 legs\nbee\t6 legs\ncat\t4 legs\nemu\t2 legs\n"

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
 
+from mrlab.errors import plural
 from mrlab.io.batch import Pair
 from mrlab.job import Job
 from mrlab.stages.partition import HashPartitioner
@@ -14,7 +15,7 @@ from mrlab.views.phases import parts
 from mrlab.views.phases.parts import LEFT, RIGHT, ROW, Chip, note, picture
 from mrlab.views.subject import SAMPLED_RECORDS, Subject
 from mrlab.views.svg import CHIP, Svg
-from mrlab.views.text import label, plural
+from mrlab.views.text import label
 from mrlab.views.view import View
 
 EXAMPLE = "1949 11\n1950 22\n1951 8\n1949 31\n1950 -3\n1951 19\n1949 7\n1950 22\n"

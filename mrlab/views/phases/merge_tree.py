@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 
+from mrlab.errors import plural
 from mrlab.trace.model import SegmentTrace
 from mrlab.views.palette import solid, tint
 from mrlab.views.phases.parts import LEFT, RIGHT, ROW, Records
 from mrlab.views.svg import Svg
-from mrlab.views.text import plural
 
 MOST_LEAVES = 64
 BOX = 26

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-from mrlab.errors import MRLabError, brief
+from mrlab.errors import MRLabError, brief, plural
 from mrlab.io.writables import NullWritable, Writable
 from mrlab.stages.partition import HashPartitioner
 from mrlab.stages.total_order import TotalOrderPartitioner
@@ -15,7 +15,7 @@ from mrlab.views.phases import parts
 from mrlab.views.phases.parts import LEFT, RIGHT, ROW, Chip, note, picture
 from mrlab.views.subject import Subject
 from mrlab.views.svg import Svg
-from mrlab.views.text import clip, label, plural, width
+from mrlab.views.text import clip, label, width
 from mrlab.views.view import View
 
 EXAMPLE = "the cat and the dog\nand the bee saw the\nelephant 猫 the\n"

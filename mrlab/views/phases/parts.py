@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import ipywidgets
 import traitlets
 
+from mrlab.errors import plural
 from mrlab.trace.model import Ids, TaskTrace, Trace
 from mrlab.views.controls import Control, ladder, pace, size_label, slider, textbox
 from mrlab.views.phases.frames import combined_segments
@@ -43,7 +44,7 @@ def section(svg: Svg, title: str, remark: str = "") -> float:
 
 def left_out(svg: Svg, number: int, noun: str) -> None:
     if number > 0:
-        note(svg, f"Not drawn: {number:,} more {noun}{'s' * (number > 1)}.")
+        note(svg, f"Not drawn: {plural(number, f'more {noun}')}.")
 
 
 def not_followed(svg: Svg, task: TaskTrace) -> None:

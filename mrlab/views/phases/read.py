@@ -3,6 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
+from mrlab.errors import plural
 from mrlab.io.codecs import codec_of
 from mrlab.runtime.inputs import InlineRecords, split_inputs
 from mrlab.stages.input_formats import FileInputFormat, NLineInputFormat, SequenceFileInputFormat
@@ -25,7 +26,7 @@ from mrlab.views.phases.sequence_fields import dissect, written
 from mrlab.views.phases.sequence_file import draw_map
 from mrlab.views.subject import Subject
 from mrlab.views.svg import Svg
-from mrlab.views.text import plural, wrap
+from mrlab.views.text import wrap
 from mrlab.views.view import View
 
 EXAMPLE = "ant\nbee\r\n猫 cat\ndog\nemu\n"

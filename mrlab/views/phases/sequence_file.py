@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from mrlab.errors import plural
 from mrlab.io.codecs import CODECS, codec_named
 from mrlab.io.sequence_writer import BLOCK_SIZE, SYNC_INTERVAL, new_header
 from mrlab.views.controls import Control, choice, slider, toggle
@@ -12,7 +13,7 @@ from mrlab.views.phases.parts import LEFT, RIGHT, editable, hexed, note, picture
 from mrlab.views.phases.sequence_fields import NAME, Anatomy, Field, Part, dissect, written
 from mrlab.views.subject import Subject
 from mrlab.views.svg import Svg
-from mrlab.views.text import plural, width
+from mrlab.views.text import width
 from mrlab.views.view import View
 
 EXAMPLE = [("ant", 6), ("bee", 6), ("猫", 4), ("emu", 2)]

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from mrlab.errors import plural
 from mrlab.io.ifile import EMPTY_SIZE
 from mrlab.trace.model import SegmentTrace, TaskTrace, Trace
 from mrlab.views.palette import solid, tint
@@ -11,7 +12,7 @@ from mrlab.views.phases.merge_tree import draw_merge
 from mrlab.views.phases.parts import LEFT, RIGHT, Records, note, picture
 from mrlab.views.subject import Subject
 from mrlab.views.svg import Svg
-from mrlab.views.text import plural, task_name, width
+from mrlab.views.text import task_name, width
 from mrlab.views.view import View
 
 EXAMPLE = "the dog saw the cats\nthe cat saw a dog go\nso go to the dog\n"

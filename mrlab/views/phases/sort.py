@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from mrlab.errors import plural
 from mrlab.stages.buffer import BOOKKEEPING
 from mrlab.trace.model import SpillTrace, TaskTrace
 from mrlab.views.controls import Control, ladder, slider
@@ -11,7 +12,6 @@ from mrlab.views.phases.merge_tree import draw_merge
 from mrlab.views.phases.parts import LEFT, RIGHT, Records, note, picture, section
 from mrlab.views.subject import Subject
 from mrlab.views.svg import Svg
-from mrlab.views.text import plural
 from mrlab.views.view import View
 
 EXAMPLE = "to be or not to be\nthat is the question\nto ask\n"

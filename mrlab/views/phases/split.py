@@ -7,6 +7,7 @@ from itertools import chain, islice
 from math import ceil
 from typing import Any
 
+from mrlab.errors import plural
 from mrlab.io.codecs import codec_of
 from mrlab.io.lines import read_lines
 from mrlab.stages.input_formats import CombineFileInputFormat, FileInputFormat, NLineInputFormat
@@ -28,7 +29,7 @@ from mrlab.views.phases.parts import (
 )
 from mrlab.views.subject import Subject
 from mrlab.views.svg import Svg
-from mrlab.views.text import plural, width
+from mrlab.views.text import width
 from mrlab.views.view import View
 
 EXAMPLE = "Hadoop cuts a file\nby counting bytes,\nand never looks at them\n"

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
-from mrlab.errors import MRLabError, brief
+from mrlab.errors import MRLabError, brief, plural
 from mrlab.io.composite import Composite
 from mrlab.io.types import writable_for, writable_of
 from mrlab.io.writables import BUILT_IN, BytesWritable, Text, Writable
@@ -14,7 +14,7 @@ from mrlab.views.controls import textbox
 from mrlab.views.phases import parts
 from mrlab.views.phases.parts import LEFT, RIGHT, Chip, picture
 from mrlab.views.svg import Svg
-from mrlab.views.text import label, plural
+from mrlab.views.text import label
 from mrlab.views.view import View
 
 EXAMPLE = "ant", "Zoo", "猫", 1, -1, 2.5, (1949, "x")
