@@ -4,6 +4,18 @@ import importlib
 from typing import Any
 
 from mrlab.errors import MRLabError
+from mrlab.formats.input_formats import (
+    CombineFileInputFormat,
+    CombineTextInputFormat,
+    FileInputFormat,
+    FixedLengthInputFormat,
+    KeyValueTextInputFormat,
+    NLineInputFormat,
+    SequenceFileInputFormat,
+    TextInputFormat,
+    WholeFileInputFormat,
+)
+from mrlab.formats.output_formats import FileOutputFormat, SequenceFileOutputFormat, TextOutputFormat
 from mrlab.io.writables import (
     BooleanWritable,
     BytesWritable,
@@ -16,23 +28,11 @@ from mrlab.io.writables import (
     VIntWritable,
     VLongWritable,
 )
-from mrlab.job import Job
-from mrlab.run import Run
-from mrlab.runtime.inputs import InlineRecords, InlineText
+from mrlab.job.inputs import InlineRecords, InlineText
+from mrlab.job.job import Job
+from mrlab.job.run import Run
 from mrlab.runtime.sequence_files import read_sequence_file, write_sequence_file
-from mrlab.stages.input_formats import (
-    CombineFileInputFormat,
-    CombineTextInputFormat,
-    FileInputFormat,
-    FixedLengthInputFormat,
-    KeyValueTextInputFormat,
-    NLineInputFormat,
-    SequenceFileInputFormat,
-    TextInputFormat,
-    WholeFileInputFormat,
-)
 from mrlab.stages.map import Mapper
-from mrlab.stages.output import FileOutputFormat, SequenceFileOutputFormat, TextOutputFormat
 from mrlab.stages.partition import HashPartitioner
 from mrlab.stages.read import (
     FixedLengthRecordReader,

@@ -49,7 +49,7 @@ class Options:
         return value
 
     def __setattr__(self, name: str, value: Any) -> None:
-        if type(self).__module__.startswith(("mrlab.stages", "mrlab.job")):  # Many jobs may share this one.
+        if type(self).__module__.startswith(("mrlab.formats", "mrlab.job")):  # Many jobs may share this one.
             raise Immutable(
                 f"A {type(self).__name__} cannot be changed. Make a variant: .replace({name}=...)."
             )

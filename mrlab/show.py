@@ -16,13 +16,13 @@ import pandas
 
 from mrlab import views
 from mrlab.errors import MRLabError, brief
+from mrlab.formats import input_formats
+from mrlab.formats.input_formats import FileInputFormat
 from mrlab.io.sequence_reader import read_header
-from mrlab.job import Job
-from mrlab.run import Run
-from mrlab.runtime.inputs import InlineRecords, InlineText
+from mrlab.job.inputs import InlineRecords, InlineText
+from mrlab.job.job import Job
+from mrlab.job.run import Run
 from mrlab.runtime.sequence_files import read_sequence_file
-from mrlab.stages import input_formats
-from mrlab.stages.input_formats import FileInputFormat
 from mrlab.views import View
 from mrlab.views.phases import combine as _combine
 from mrlab.views.phases import formats as _formats

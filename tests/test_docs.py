@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import mrlab
-from mrlab.runtime.settings import CURRENT_NAME
+from mrlab.job.settings import CURRENT_NAME
 
 ROOT = Path(__file__).parents[1]
 PAGES = {page.name: page for page in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]}

@@ -5,8 +5,8 @@ from pathlib import Path
 from types import ModuleType
 
 from mrlab.errors import MRLabError, as_task_error, brief
-from mrlab.job import Job
-from mrlab.runtime.settings import CURRENT_NAME
+from mrlab.job.job import Job
+from mrlab.job.settings import CURRENT_NAME
 
 Settings = list[tuple[str, str]]
 

@@ -6,10 +6,10 @@ from functools import partial
 from pathlib import Path
 
 from mrlab.errors import MRLabError
+from mrlab.formats.listing import list_files
 from mrlab.io.codecs import CHUNK, codec_named, read_chunks
 from mrlab.io.sequence_reader import read_header, read_stretches
 from mrlab.io.writables import BytesWritable
-from mrlab.stages.listing import list_files
 
 
 def text(paths: list[str]) -> int:

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 from mrlab import FixedLengthInputFormat, InlineRecords, InlineText, IntWritable, Job, Run, TextInputFormat
 from mrlab.course.exercises.common import WORD_COUNT, add
-from mrlab.io.batch import Pair
-from mrlab.stages.listing import InputFile
+from mrlab.formats.listing import InputFile
+from mrlab.stages import Pair
 from mrlab.stages.split import Split
 
 MB = 2**20

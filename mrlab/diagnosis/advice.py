@@ -9,8 +9,8 @@ from mrlab.diagnosis.report import Advice
 from mrlab.errors import brief
 from mrlab.io.composite import Composite
 from mrlab.io.writables import Text
+from mrlab.job.inputs import Inputs
 from mrlab.runtime.counters import FRAMEWORK
-from mrlab.runtime.inputs import Inputs
 
 MANY_FILES, SMALL_FILE = 10, 2**20
 SKEW, FEWEST_FOR_SKEW = 3, 20

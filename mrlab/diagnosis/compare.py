@@ -7,8 +7,8 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from mrlab.io.batch import Pair
 from mrlab.io.composite import field_names
+from mrlab.stages import Pair
 
 _DECIMAL = re.compile(r"(?<![\w.])(-?\d+\.\d+(?:[eE][-+]?\d+)?|-?\d+e[-+]\d+)(?![\d.])")
 

@@ -13,9 +13,9 @@ from mrlab.diagnosis.lab import Lab, Pairs, outcome
 from mrlab.diagnosis.report import Report
 from mrlab.diagnosis.sample import Record, read_sample, repeated, thin
 from mrlab.errors import MRLabError, TaskError, brief
-from mrlab.job import Job
-from mrlab.runtime.inputs import Inputs, split_inputs
-from mrlab.runtime.signatures import check_code
+from mrlab.job.inputs import Inputs, split_inputs
+from mrlab.job.job import Job
+from mrlab.job.signatures import check_code
 
 MOST_WORK = 20_000
 """Input records plus map output pairs. A larger input is sampled."""

@@ -11,6 +11,7 @@ from mrlab.diagnosis.sample import Record, unshared
 from mrlab.errors import TaskError, as_task_error
 from mrlab.io.batch import Batch, Pair
 from mrlab.io.writables import NullWritable, Types
+from mrlab.job.submit import task_conf, task_types, with_sort_order
 from mrlab.runtime.context import Context
 from mrlab.runtime.counters import Name
 from mrlab.runtime.driver import agreed_types
@@ -24,7 +25,6 @@ from mrlab.stages.partition import HashPartitioner, KeyPartitioner, partition_ea
 from mrlab.stages.reduce import reduce_groups
 from mrlab.stages.sort import sort_load
 from mrlab.stages.split import CombineFileSplit, FileSplit, Split
-from mrlab.submit import task_conf, task_types, with_sort_order
 
 MOST_PAIRS = 30_000
 """A task is stopped when it has yielded so many."""

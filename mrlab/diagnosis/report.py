@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, Self
 
 from mrlab.errors import brief, plural
-from mrlab.io.batch import Pair
+from mrlab.stages import Pair
 
 SHOWN_LINES = 12
 

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 from mrlab.diagnosis.state import PLAIN
+from mrlab.formats.input_formats import CombineFileInputFormat, FileInputFormat
+from mrlab.job.inputs import Inputs
 from mrlab.runtime.context import Context
-from mrlab.runtime.inputs import Inputs
-from mrlab.stages.input_formats import CombineFileInputFormat, FileInputFormat
 from mrlab.stages.read import read_split
 from mrlab.stages.split import FileSplit, Split
 

@@ -11,7 +11,7 @@ from mrlab.diagnosis.evidence import Evidence, Trial, differ, disagreement
 from mrlab.diagnosis.lab import Lab, Outcome, Task, larger_tasks, outcome, own_tasks, smaller_tasks
 from mrlab.diagnosis.sample import Record, is_built_in, read_piece, spread
 from mrlab.errors import TaskError
-from mrlab.stages.listing import InputFile
+from mrlab.formats.listing import InputFile
 from mrlab.stages.split import FileSplit, split_file
 
 LARGEST_RESPLIT_FILE = 2**18

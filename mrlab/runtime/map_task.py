@@ -3,6 +3,7 @@
 import os
 from functools import partial
 
+from mrlab.formats.input_formats import FileInputFormat
 from mrlab.io.batch import Batch
 from mrlab.io.segments import Segment
 from mrlab.io.writables import NullWritable, Types
@@ -12,7 +13,6 @@ from mrlab.runtime.spill import spill, write_segment
 from mrlab.runtime.task import Task
 from mrlab.stages.buffer import fill_buffer
 from mrlab.stages.combine import combines_at_merge
-from mrlab.stages.input_formats import FileInputFormat
 from mrlab.stages.map import map_records
 from mrlab.stages.merge import merge
 from mrlab.stages.partition import KeyPartitioner, partition_each

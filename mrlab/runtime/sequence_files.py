@@ -7,14 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from mrlab.errors import MRLabError
-from mrlab.io.batch import Pair
+from mrlab.formats.output_formats import SequenceFileOutputFormat
 from mrlab.io.sequence_reader import read_stretches
 from mrlab.io.sequence_writer import BLOCK_SIZE, SYNC_INTERVAL
 from mrlab.io.types import declared_types
 from mrlab.io.writables import LongWritable, Text, Types
 from mrlab.runtime import scratch
+from mrlab.stages import Pair
 from mrlab.stages.emit import Emitter
-from mrlab.stages.output import SequenceFileOutputFormat
 
 
 def read_sequence_file(

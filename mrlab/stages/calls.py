@@ -9,7 +9,7 @@ from types import CodeType
 from typing import Any
 
 from mrlab.errors import CodeLine, MRLabError, as_task_error, brief, learners_line
-from mrlab.io.batch import Pair
+from mrlab.stages import Pair
 
 Step = tuple[Callable[..., Any], Iterable[tuple[Any, ...]]]
 """A function, and the arguments of each call to it."""

@@ -12,11 +12,11 @@ from operator import length_hint
 from typing import Any, NamedTuple
 
 from mrlab.errors import MRLabError, TaskError, blame, brief, first_line
-from mrlab.io.batch import Pair
 from mrlab.io.codecs import CHUNK, codec_of, read_chunks
 from mrlab.io.lines import next_line_start, read_lines
 from mrlab.io.sequence_reader import Stretch, read_stretches
 from mrlab.io.writables import Types
+from mrlab.stages import Pair
 from mrlab.stages.split import FileSplit, Split
 
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from mrlab.stages.listing import InputFile
+from mrlab.formats.listing import InputFile
 
 SLOP = 1.1
 """The last split may be up to 10% too long, which saves starting a task for a few bytes."""

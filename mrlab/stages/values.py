@@ -7,7 +7,7 @@ from operator import itemgetter
 from typing import Any, NoReturn
 
 from mrlab.errors import MRLabError
-from mrlab.io.batch import Pair
+from mrlab.stages import Pair
 
 
 class Values:

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from mrlab.errors import MRLabError, brief, did_you_mean
+from mrlab.formats.input_formats import CombineFileInputFormat
+from mrlab.formats.listing import InputFile
 from mrlab.io.writables import Text
-from mrlab.job import Job
+from mrlab.job.job import Job
 from mrlab.packing import is_safe
-from mrlab.stages.input_formats import CombineFileInputFormat
-from mrlab.stages.listing import InputFile
 from mrlab.stages.partition import HashPartitioner
 from mrlab.streaming.key_fields import KeyFieldBasedComparator, KeyFieldBasedPartitioner
 from mrlab.streaming.pipes import DEFAULTS, PipeMapper, PipeReducer, as_variables, setting

@@ -12,7 +12,7 @@ from typing import Any
 from mrlab.errors import MRLabError, brief
 from mrlab.io.batch import Batch, Pair
 from mrlab.io.types import writable_of
-from mrlab.runtime.settings import SETTINGS
+from mrlab.job.settings import SETTINGS
 from mrlab.stages.map import Mapper
 from mrlab.stages.reduce import Reducer
 from mrlab.streaming.script import LAST_LINES, Errors, Script

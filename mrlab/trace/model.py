@@ -12,10 +12,10 @@ from pathlib import Path
 from typing import Any
 
 from mrlab.errors import MRLabError
+from mrlab.formats.listing import InputFile
 from mrlab.io.writables import Types
 from mrlab.runtime.counters import Counters
 from mrlab.runtime.watch import Sample
-from mrlab.stages.listing import InputFile
 from mrlab.stages.read import Place
 from mrlab.stages.split import Split
 

@@ -10,7 +10,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 
 from mrlab.errors import MRLabError, brief
-from mrlab.io.batch import Pair
+from mrlab.stages import Pair
 
 MOST_EDITED = 20_000
 """A longer input gets no box."""

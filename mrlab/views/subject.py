@@ -11,18 +11,18 @@ from pathlib import Path
 from typing import Any
 
 from mrlab.errors import MRLabError, brief
+from mrlab.formats.input_formats import TextInputFormat
 from mrlab.io.batch import Pair, pairs_in
 from mrlab.io.types import writable_of
-from mrlab.job import Job
-from mrlab.run import Run
+from mrlab.job.inputs import InlineRecords, InlineText, Inputs, split_inputs
+from mrlab.job.job import Job
+from mrlab.job.run import Run
+from mrlab.job.submit import task_conf
 from mrlab.runtime import scratch
 from mrlab.runtime.context import Context
-from mrlab.runtime.inputs import InlineRecords, InlineText, Inputs, split_inputs
-from mrlab.stages.input_formats import TextInputFormat
 from mrlab.stages.map import map_records
 from mrlab.stages.read import read_split
 from mrlab.stages.total_order import TotalOrderPartitioner
-from mrlab.submit import task_conf
 from mrlab.trace.model import Trace
 from mrlab.views import editing
 

@@ -9,7 +9,7 @@ from mrlab.course.data import tables
 from mrlab.course.exercises.common import NO_HASH, run_on
 from mrlab.course.kinds import Predict, Repair, Write
 from mrlab.course.trials import Case
-from mrlab.io.batch import Pair
+from mrlab.stages import Pair
 
 
 def _order_line(offset: int, line: str) -> Iterator[Pair]:

@@ -7,7 +7,7 @@ from mrlab.course import data
 from mrlab.course.exercises.common import WORD_COUNT, run_on
 from mrlab.course.kinds import Predict, Repair, Write
 from mrlab.course.trials import Case
-from mrlab.io.batch import Pair
+from mrlab.stages import Pair
 
 MARKER = b"<<sync--marker>>"
 

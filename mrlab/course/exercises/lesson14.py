@@ -9,7 +9,7 @@ from mrlab.course.data import tables
 from mrlab.course.exercises.common import add, run_on
 from mrlab.course.kinds import Predict, Repair, Write
 from mrlab.course.trials import Case
-from mrlab.io.batch import Pair
+from mrlab.stages import Pair
 
 
 def _logs() -> list[Case]:

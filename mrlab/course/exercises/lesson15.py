@@ -10,7 +10,7 @@ from mrlab.course.data import tables
 from mrlab.course.exercises.common import WORD_COUNT, add, run_on
 from mrlab.course.kinds import Predict, Repair, Write
 from mrlab.course.trials import Case
-from mrlab.io.batch import Pair
+from mrlab.stages import Pair
 
 MEDALS = {"Gold": 10, "Silver": 15, "Bronze": 40}
 """The most that each medal may shuffle, as a percentage of the plain chain's bytes."""

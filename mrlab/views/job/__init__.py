@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from mrlab.job import Job
-from mrlab.run import Run
-from mrlab.stages.input_formats import CombineFileInputFormat, NLineInputFormat, SequenceFileInputFormat
-from mrlab.submit import TRACED_BYTES
+from mrlab.formats.input_formats import CombineFileInputFormat, NLineInputFormat, SequenceFileInputFormat
+from mrlab.job.job import Job
+from mrlab.job.run import Run
+from mrlab.job.submit import TRACED_BYTES
 from mrlab.views.controls import Control, ladder, pace, size_label, slider, toggle
 from mrlab.views.job.picture import JobPicture
 from mrlab.views.subject import Subject

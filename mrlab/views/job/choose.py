@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from mrlab.errors import plural
-from mrlab.run import Run
+from mrlab.job.run import Run
 from mrlab.trace.model import Ids, SegmentTrace, TaskTrace
 from mrlab.views.job.files import as_written, bytes_of
 from mrlab.views.job.model import Block, Diagram, Lane, Node

@@ -5,10 +5,10 @@ from itertools import accumulate, pairwise
 from typing import Any
 
 from mrlab.errors import plural
+from mrlab.formats.input_formats import SequenceFileInputFormat
+from mrlab.formats.output_formats import TextOutputFormat
 from mrlab.io.codecs import codec_of
 from mrlab.io.writables import NullWritable
-from mrlab.stages.input_formats import SequenceFileInputFormat
-from mrlab.stages.output import TextOutputFormat
 from mrlab.stages.split import FileSplit
 from mrlab.trace.model import Record, Trace
 from mrlab.views.job.model import Node

@@ -6,7 +6,7 @@ import os
 from pathlib import Path
 
 from mrlab.errors import MRLabError
-from mrlab.run import Run
+from mrlab.job.run import Run
 from mrlab.views.job.picture import JobPicture
 from mrlab.views.palette import COLOURS, variables
 from mrlab.views.view import STYLE, asset

@@ -5,7 +5,7 @@ from math import ceil
 from typing import Any
 
 from mrlab.errors import plural
-from mrlab.run import Run
+from mrlab.job.run import Run
 from mrlab.runtime.counters import FRAMEWORK
 from mrlab.views.job import layout, lineage
 from mrlab.views.job.choose import choose

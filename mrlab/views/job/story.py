@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from mrlab.errors import plural
-from mrlab.run import Run
+from mrlab.job.run import Run
 from mrlab.runtime.counters import FRAMEWORK
 from mrlab.trace.model import Call, Ids, SegmentTrace, SpillTrace, TaskTrace
 from mrlab.views.job.model import Block, Diagram, Lane, Node

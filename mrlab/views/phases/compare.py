@@ -7,11 +7,11 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from mrlab.errors import MRLabError, plural
-from mrlab.io.batch import Pair
-from mrlab.job import Job
+from mrlab.job.job import Job
+from mrlab.job.run import Run
 from mrlab.options import Options
-from mrlab.run import Run
 from mrlab.runtime.counters import FRAMEWORK
+from mrlab.stages import Pair
 from mrlab.views.controls import toggle
 from mrlab.views.palette import solid
 from mrlab.views.phases import parts

@@ -5,8 +5,8 @@ from dataclasses import replace
 from functools import partial
 
 from mrlab.errors import MRLabError, plural
-from mrlab.stages import input_formats
-from mrlab.stages.input_formats import FileInputFormat
+from mrlab.formats import input_formats
+from mrlab.formats.input_formats import FileInputFormat
 from mrlab.views.controls import slider
 from mrlab.views.phases.parts import LEFT, RIGHT, Chip, editable, flow, lines_control, picture, split_control
 from mrlab.views.phases.reading import read_piece

@@ -5,8 +5,8 @@ from itertools import groupby
 from typing import Any
 
 from mrlab.errors import plural
-from mrlab.io.batch import Pair
-from mrlab.job import Job
+from mrlab.job.job import Job
+from mrlab.stages import Pair
 from mrlab.stages.partition import HashPartitioner
 from mrlab.trace.model import Call, Trace
 from mrlab.views.controls import toggle

@@ -4,9 +4,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from mrlab.errors import plural
+from mrlab.formats.input_formats import FileInputFormat, NLineInputFormat, SequenceFileInputFormat
 from mrlab.io.codecs import codec_of
-from mrlab.runtime.inputs import InlineRecords, split_inputs
-from mrlab.stages.input_formats import FileInputFormat, NLineInputFormat, SequenceFileInputFormat
+from mrlab.job.inputs import InlineRecords, split_inputs
 from mrlab.stages.split import FileSplit
 from mrlab.views.phases.byte_strip import HEIGHT, draw_bytes
 from mrlab.views.phases.parts import (

@@ -4,10 +4,10 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from mrlab.errors import MRLabError
-from mrlab.io.batch import Pair
+from mrlab.formats.input_formats import FileInputFormat
 from mrlab.io.codecs import codec_of
 from mrlab.runtime.context import Context
-from mrlab.stages.input_formats import FileInputFormat
+from mrlab.stages import Pair
 from mrlab.stages.read import Place, read_split
 from mrlab.stages.split import FileSplit
 from mrlab.views.subject import Subject

@@ -10,12 +10,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from mrlab.errors import MRLabError, brief
-from mrlab.io.batch import Pair
 from mrlab.io.sequence_header import MAGIC, SYNC_ESCAPE, Header, Source, open_source
 from mrlab.io.sequence_reader import Stretch, read_stretches
+from mrlab.job.inputs import InlineText
 from mrlab.runtime import scratch
-from mrlab.runtime.inputs import InlineText
 from mrlab.runtime.sequence_files import write_sequence_file
+from mrlab.stages import Pair
 
 FIXED_SYNC = b"<<sync--marker>>"
 NAME = "pairs.seq"

@@ -8,10 +8,10 @@ from math import ceil
 from typing import Any
 
 from mrlab.errors import plural
+from mrlab.formats.input_formats import CombineFileInputFormat, FileInputFormat, NLineInputFormat
+from mrlab.formats.listing import InputFile
 from mrlab.io.codecs import codec_of
 from mrlab.io.lines import read_lines
-from mrlab.stages.input_formats import CombineFileInputFormat, FileInputFormat, NLineInputFormat
-from mrlab.stages.listing import InputFile
 from mrlab.stages.split import SLOP, FileSplit, Split, split_size
 from mrlab.views.controls import size_label
 from mrlab.views.phases.byte_strip import characters, draw_glyph

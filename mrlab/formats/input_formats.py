@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from mrlab.errors import MRLabError
-from mrlab.io.batch import Pair
+from mrlab.formats.listing import InputFile, Listing, list_files
 from mrlab.io.codecs import codec_of
 from mrlab.io.limits import LARGEST_RECORD, TOO_LARGE
 from mrlab.io.lines import can_start_anywhere, read_lines
@@ -15,8 +15,7 @@ from mrlab.io.sequence_writer import SYNC_INTERVAL
 from mrlab.io.types import declared_types
 from mrlab.io.writables import BytesWritable, Types
 from mrlab.options import Options
-from mrlab.stages import read
-from mrlab.stages.listing import InputFile, Listing, list_files
+from mrlab.stages import Pair, read
 from mrlab.stages.split import FileSplit, Split, combine_files, split_by_lines, split_file, split_size
 
 Paths = Iterable[str | os.PathLike[str]]

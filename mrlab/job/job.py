@@ -6,18 +6,18 @@ from types import MappingProxyType
 from typing import Any, Self
 
 from mrlab.errors import MRLabError, brief
+from mrlab.formats.input_formats import FileInputFormat, TextInputFormat
+from mrlab.formats.output_formats import FileOutputFormat, TextOutputFormat
 from mrlab.io.codecs import codec_named
 from mrlab.io.types import declared_types
+from mrlab.job.inputs import split_inputs
+from mrlab.job.run import Run
+from mrlab.job.settings import SETTINGS, checked_conf, is_hadoops, keywords_from
+from mrlab.job.signatures import check_code
+from mrlab.job.submit import submit, with_total_order
 from mrlab.options import Immutable, Options
-from mrlab.run import Run
-from mrlab.runtime.inputs import split_inputs
-from mrlab.runtime.settings import SETTINGS, checked_conf, is_hadoops, keywords_from
-from mrlab.runtime.signatures import check_code
 from mrlab.stages.combine import MIN_SPILLS
-from mrlab.stages.input_formats import FileInputFormat, TextInputFormat
-from mrlab.stages.output import FileOutputFormat, TextOutputFormat
 from mrlab.stages.split import Split
-from mrlab.submit import submit, with_total_order
 
 _FORMATS = {"input_format": FileInputFormat, "output_format": FileOutputFormat}
 

@@ -7,20 +7,20 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from mrlab.errors import MRLabError
+from mrlab.formats.output_formats import SequenceFileOutputFormat
 from mrlab.io.batch import Pair, pairs_in
 from mrlab.io.writables import Types
+from mrlab.job.inputs import Inputs, TypedInput
 from mrlab.runtime.counters import MAP_ONLY_COUNTERS, TASK_COUNTERS, Counters
 from mrlab.runtime.driver import agreed_types
-from mrlab.runtime.inputs import Inputs, TypedInput
 from mrlab.runtime.map_task import MapTask
 from mrlab.runtime.task import Report
-from mrlab.stages.output import SequenceFileOutputFormat
 from mrlab.trace.recorder import Recorder
 
 if TYPE_CHECKING:
     import pandas
 
-    from mrlab.job import Job
+    from mrlab.job.job import Job
     from mrlab.trace.model import Trace
 
 

@@ -9,12 +9,12 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from mrlab.errors import MRLabError, blame, brief
-from mrlab.io.batch import Pair
+from mrlab.formats.input_formats import FileInputFormat, SequenceFileInputFormat
+from mrlab.formats.listing import InputFile
 from mrlab.io.writables import Types
 from mrlab.runtime import scratch
 from mrlab.runtime.sequence_files import write_sequence_file
-from mrlab.stages.input_formats import FileInputFormat, SequenceFileInputFormat
-from mrlab.stages.listing import InputFile
+from mrlab.stages import Pair
 from mrlab.stages.split import Split
 
 MOST_SPLITS = 200_000

@@ -10,12 +10,12 @@ from mrlab.errors import MRLabError, brief
 from mrlab.io.codecs import codec_of
 from mrlab.io.types import declared_types
 from mrlab.io.writables import Types
-from mrlab.run import Run
+from mrlab.job.inputs import MOST_SPLITS, Inputs, split_inputs
+from mrlab.job.run import Run
 from mrlab.runtime import scratch
 from mrlab.runtime.commit import committing
 from mrlab.runtime.context import Context
 from mrlab.runtime.driver import finish_parts, run_tasks
-from mrlab.runtime.inputs import MOST_SPLITS, Inputs, split_inputs
 from mrlab.runtime.map_task import MapTask
 from mrlab.runtime.sending import can_be_sent
 from mrlab.runtime.task import Plan
@@ -78,7 +78,7 @@ def submit(
                 fair_share=_fair_share(job, tasks, workers),
             )
             if engine is not None:
-                from mrlab.spark import run_on_spark
+                from mrlab.runtime.spark import run_on_spark
 
                 run._maps, run._reduces = run_on_spark(engine, plan, tasks)
             else:
