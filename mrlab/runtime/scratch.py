@@ -1,50 +1,14 @@
-"""Temporary folders, named for the process that owns them, so that a later run can clear a dead one's."""
+"""Temporary folders, for spills and for input and output that have no path of their own."""
 
 import atexit
 import os
-import platform
-import re
 import shutil
 import tempfile
-import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 
-_PREFIX = f".mrlab-{zlib.crc32(os.fsencode(platform.node())):08x}-"
-
-
-def _owned_folder(parent: Path | None = None) -> Path:
-    return Path(tempfile.mkdtemp(prefix=f"{_PREFIX}{os.getpid()}-", dir=parent))
-
-
-def _abandoned_folders(parent: Path) -> Iterator[Path]:
-    """Folders that a process on this machine made and, having been killed, never removed."""
-    for name in os.listdir(parent):
-        match = re.fullmatch(re.escape(_PREFIX) + r"(\d{1,9})-\w{8}", name)
-        if match and int(match[1]) != os.getpid():
-            import psutil
-
-            if not psutil.pid_exists(int(match[1])) and not (parent / name).is_symlink():
-                yield parent / name
-
-
-@contextmanager
-def staging_folder(parent: Path) -> Iterator[Path]:
-    """A hidden folder beside the place where its contents will go: a rename cannot cross disks."""
-    made = [folder for folder in (parent, *parent.parents) if not folder.exists()]
-    parent.mkdir(parents=True, exist_ok=True)
-    for abandoned in _abandoned_folders(parent):
-        _clear(abandoned)
-    folder = _owned_folder(parent)
-    try:
-        yield folder
-    finally:
-        _clear(folder)
-        with suppress(OSError):  # They are empty only if the work failed.
-            for folder in made:
-                folder.rmdir()
+from mrlab.io.staging import owned_folder
+from mrlab.io.staging import staging_folder as staging_folder
 
 
 def temporary_folder() -> Path:
@@ -56,20 +20,9 @@ def temporary_folder() -> Path:
 
 @cache
 def _process_folder(process: int) -> Path:
-    folder = _owned_folder().resolve()
+    folder = owned_folder(Path(tempfile.gettempdir()).resolve())
     atexit.register(lambda: remove(folder) if os.getpid() == process else None)
-    for abandoned in _abandoned_folders(folder.parent):
-        _clear(abandoned)
     return folder
-
-
-def _clear(folder: Path) -> None:
-    """Remove an owned folder, but first put back any earlier output that was only parked in it."""
-    with suppress(OSError):  # It may be another user's.
-        for parked in folder.glob("old/*"):
-            if not os.path.lexists(folder.parent / parked.name):
-                parked.rename(folder.parent / parked.name)
-        remove(folder)
 
 
 def remove(folder: Path) -> None:
