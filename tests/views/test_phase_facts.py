@@ -357,6 +357,25 @@ def test_source_is_the_real_code_and_stays_text():
     assert "&lt;/pre&gt;&lt;script&gt;" in show.source(sly)._repr_html_()
 
 
+@pytest.mark.parametrize(
+    ("asked", "drawn"),
+    [
+        ("shufle", "shuffle"),
+        ("split.nothing", "split"),
+        ("partition.HashPartitioner.nothing", "partition.HashPartitioner"),
+        ("gone.HashPartitioner", "partition.HashPartitioner"),
+    ],
+)
+def test_source_of_a_name_that_is_not_there_is_the_nearest_and_says_so(asked, drawn):
+    remark = f"# There is no {asked!r}. The nearest is {drawn!r}:\n"
+    assert repr(show.source(asked)) == remark + repr(show.source(drawn))
+
+
+def test_source_finds_a_format_and_a_name_without_its_file():
+    assert repr(show.source("input_formats.TextInputFormat")) == repr(show.source(TextInputFormat))
+    assert repr(show.source("TextInputFormat")) == repr(show.source(TextInputFormat))
+
+
 def test_source_of_a_class_that_python_cannot_find_is_its_methods():
     made = type("Made", (), {"words": words, "__module__": "a_cell"})
     assert repr(show.source(made)).startswith("class Made(object):\n    def words(offset, line):")
@@ -378,8 +397,6 @@ def test_an_edit_changes_the_picture():
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda: show.source("shufle"), "Did you mean shuffle"),
-        (lambda: show.source("split.nothing"), "There is no 'nothing' in split"),
         (lambda: show.source(42), "no source"),
         (lambda: show.frame(phase="sorted"), "Did you mean sort"),
         (lambda: show.frame(COUNT.run(InlineText("a"), trace=False)), "trace=True"),

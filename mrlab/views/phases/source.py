@@ -1,19 +1,24 @@
 """The source of a stage, highlighted."""
 
+import ast
+import difflib
 import html
-import importlib
 import inspect
-import pkgutil
 import textwrap
+from collections.abc import Iterator
 from contextlib import suppress
+from functools import cache
+from importlib.resources import files
 from itertools import groupby
 from typing import Any
 
 from pygments import lex, token
 from pygments.lexers import PythonLexer
 
-from mrlab import io, runtime, stages
-from mrlab.errors import MRLabError, brief, did_you_mean
+from mrlab.errors import MRLabError, brief
+
+FOLDERS = "stages", "formats", "runtime", "io"
+"""Where a name is looked for, in order."""
 
 # Each colour is JupyterLab's, which follows the theme, or else one that can be read on white and on black.
 _COLOURS = [
@@ -28,10 +33,15 @@ class Source:
     """Python source, which a notebook shows in colour."""
 
     def __init__(self, what: Any) -> None:
-        found = _named(what) if isinstance(what, str) else what
-        self.text = _source_of(found)
-        module = found.__name__ if inspect.ismodule(found) else getattr(found, "__module__", "")
-        self.file = module.replace(".", "/") + ".py" if module.startswith("mrlab.") else ""
+        if isinstance(what, str):
+            name = _nearest(what)
+            self.file, self.text = _named_sources()[name]
+            if what not in (name, name.partition(".")[2]):
+                self.text = f"# There is no {brief(what)}. The nearest is {name!r}:\n{self.text}"
+        else:
+            module = what.__name__ if inspect.ismodule(what) else getattr(what, "__module__", "")
+            self.file = module.replace(".", "/") + ".py" if module.startswith("mrlab.") else ""
+            self.text = _source_of(what)
 
     def _repr_html_(self) -> str:
         runs = groupby(lex(self.text, PythonLexer()), lambda found: _style(found[0]))
@@ -52,31 +62,43 @@ def _style(kind: Any) -> str:
     return ""
 
 
-def _named(name: str) -> Any:
-    modules = {
-        module.name: f"{package.__name__}.{module.name}"
-        for package in (io, runtime, stages)
-        for module in pkgutil.iter_modules(package.__path__)
-    }
-    first, *inner = name.split(".")
-    if first not in modules:
-        known = ", ".join(short for short, whole in modules.items() if whole.startswith(stages.__name__))
-        raise MRLabError(
-            f"No stage is called {brief(first)}.{did_you_mean(first, modules)} The stages: {known}."
-        )
-    found = importlib.import_module(modules[first])
-    for part in inner:
-        if not hasattr(found, part):
-            raise MRLabError(f"There is no {brief(part)} in {first}.{did_you_mean(part, dir(found))}")
-        found = getattr(found, part)
+def _nearest(name: str) -> str:
+    """The name itself, or the same in another file, or what it was part of, or the one most like it."""
+    known = list(_named_sources())
+    steps = name.split(".")
+    moved = [other for other in known if other.partition(".")[2] in (name, name.partition(".")[2] or name)]
+    around = [".".join(steps[:count]) for count in range(len(steps) - 1, 0, -1)]
+    found = [other for other in [name, *moved, *around] if other in known]
+    return (found or difflib.get_close_matches(name[:100], known, cutoff=0))[0]
+
+
+@cache
+def _named_sources() -> dict[str, tuple[str, str]]:
+    """The file and text of each module, class and function. They are read, as not all can be imported everywhere."""
+    found: dict[str, tuple[str, str]] = {}
+    for folder in FOLDERS:
+        for file in sorted(files("mrlab").joinpath(folder).iterdir(), key=str):
+            if file.name.endswith(".py") and not file.name.startswith("_"):
+                text = file.read_text(encoding="utf-8")
+                for name, code in _definitions(file.name[:-3], ast.parse(text), text.splitlines(True)):
+                    found.setdefault(name, (f"mrlab/{folder}/{file.name}", code))
     return found
+
+
+def _definitions(name: str, node: Any, lines: list[str]) -> Iterator[tuple[str, str]]:
+    if isinstance(node, ast.Module):
+        yield name, "".join(lines)
+    else:
+        first = min(part.lineno for part in [node, *node.decorator_list])
+        yield name, textwrap.dedent("".join(lines[first - 1 : node.end_lineno]))
+    for inner in node.body:
+        if isinstance(inner, ast.ClassDef | ast.FunctionDef):
+            yield from _definitions(f"{name}.{inner.name}", inner, lines)
 
 
 def _source_of(code: Any) -> str:
     with suppress(OSError, TypeError):
-        return textwrap.dedent(
-            inspect.getsource(getattr(code, "fget", code))
-        )  # A property's is its getter's.
+        return textwrap.dedent(inspect.getsource(code.fget if isinstance(code, property) else code))
     # Python cannot find a class that was written in a notebook's cell, but it can find the methods.
     if inspect.isclass(code) and (methods := list(filter(inspect.isfunction, vars(code).values()))):
         bases = ", ".join(base.__name__ for base in code.__bases__)
