@@ -36,6 +36,8 @@ def copy_missing(source: Path, target: Path) -> tuple[int, int]:
     """Copy each file that `target` lacks. Return how many were copied, and how many were there."""
     names = [path.relative_to(source) for path in source.rglob("*") if path.is_file()]
     names = [name for name in names if not any(part.startswith((".", "__")) for part in name.parts)]
+    # Exercises and sample data are packages, which a lesson imports from mrlab: a copy would not be used.
+    names = [name for name in names if not (source / name.parts[0] / "__init__.py").exists()]
     missing = [name for name in names if not os.path.lexists(target / name)]
     for name in missing:
         (target / name).parent.mkdir(parents=True, exist_ok=True)

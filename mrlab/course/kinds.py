@@ -18,15 +18,16 @@ from mrlab.errors import MRLabError, brief
 
 @dataclass(kw_only=True, repr=False)
 class Exercise:
-    name: str
-    hints: Sequence[str]
+    name: str = ""
+    """What `exercise(name)` finds one of the course's own by."""
+    question: str = ""
+    """Shown with the exercise. The course asks its own in the notebooks."""
+    hints: Sequence[str] = ()
     """From a nudge to nearly the answer."""
-    why: str
+    why: str = ""
     """The point of the exercise, told once it is solved. Here and in hints, `backticks` mark code."""
     stub: str = ""
     """The code that the learner starts from. The last name it defines is what gets checked."""
-    wrong: str
-    """The same code with a typical mistake, which the tests prove that the check catches."""
     _hints_given: int = field(default=0, init=False)
 
     def check(self, answer: Any) -> Verdict:
@@ -83,14 +84,17 @@ class Predict(Exercise):
     """Say what will happen. A wrong guess is not shown the answer, so that it can be tried again."""
 
     stub: str = "guess = ..."
-    answer: Callable[[], Any]
-    """Asks the engine."""
+    answer: Any
+    """The answer, or a function that works it out."""
+
+    def _expected(self) -> Any:
+        return self.answer() if callable(self.answer) else self.answer
 
     def solution_code(self) -> str:
-        return f"{self._answer_name()} = {self.answer()!r}"
+        return f"{self._answer_name()} = {self._expected()!r}"
 
     def _judge(self, answer: Any) -> Verdict:
-        expected = self.answer()
+        expected = self._expected()
         guess, right = _as_lists(answer), _as_lists(expected)
         if type(guess) is not type(right) and {type(guess), type(right)} != {int, float}:
             kinds = type(expected).__name__, type(answer).__name__
@@ -117,8 +121,8 @@ class Write(Exercise):
     """Write code. It must give what the model solution gives, on every case."""
 
     model: str
-    cases: Callable[[], Iterable[Case]]
-    run: Callable[..., Any]
+    cases: Iterable[Case] | Callable[[], Iterable[Case]]
+    run: Callable[..., Any] = lambda answer, /, **case: answer(*case.values())
     """Called as `run(answer, **case)`; returns what is compared, and shown if it differs."""
     same: Callable[[Any, Any], bool] = operator.eq
     """Called as `same(yours, expected)`."""
@@ -135,7 +139,7 @@ class Write(Exercise):
     def _judge(self, answer: Any) -> Verdict:
         names = starting_names()
         exec(self.solution_code(), names)
-        cases = list(self.cases())
+        cases = list(self.cases() if callable(self.cases) else self.cases)
         model = names[self._answer_name()]
         failure = smallest_failure(self.run, answer, model, cases, self.same, self.shrink)
         if failure is None:

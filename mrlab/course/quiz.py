@@ -1,13 +1,15 @@
 """The quiz maker: a printable sheet and its key, both drawn from a seed."""
 
+from collections.abc import Iterable
 from html import escape
 from pathlib import Path
 from random import Random
+from typing import Any, NamedTuple
 
 import mistune
 
 from mrlab.course.export_pages import page, save_pages
-from mrlab.course.quiz_questions import QUESTIONS, Question, listed
+from mrlab.course.lessons import listed_in
 
 _STYLE = """
 section { break-inside: avoid; margin-top: 1.2em }
@@ -19,9 +21,25 @@ p { margin: .35em 0 }
 """
 
 
+class Question(NamedTuple):
+    topic: str
+    text: str
+    """Markdown that sets the scene."""
+    answers: dict[str, Any]
+    """The answer to each thing that is asked."""
+    why: str
+    given: dict[str, Any]
+    """What was drawn, as data."""
+
+
+def listed(items: Iterable[Any]) -> str:
+    return ", ".join(map(str, items)) or "none"
+
+
 def draw_quiz(seed: int) -> list[Question]:
-    """Two questions each on splits, record ownership, partitions, counters and reduce calls."""
-    return [question(Random(f"{seed} {question.__name__}")) for question in QUESTIONS]
+    """Every question of notebooks/questions/. Each draws its own numbers, so a new one changes no other."""
+    makers = [make for some in listed_in("questions").values() for make in some]
+    return [make(Random(f"{seed} {make.__name__}")) for make in makers]
 
 
 def write_quiz(seed: int, folder: str | Path) -> list[Path]:

@@ -8,12 +8,20 @@ from dataclasses import dataclass
 from pprint import pformat
 from typing import Any
 
+from mrlab import InlineRecords, InlineText, Job, Run
 from mrlab.errors import MRLabError, as_task_error
 
 Case = dict[str, Any]
 """One input, as named values."""
 
 MOST_LINES = 30
+
+
+def run_on(job: Job, source: Any) -> Run:
+    """Run a job on a file's text or bytes, a dict of them by file name, a list of pairs, or an earlier run."""
+    if not isinstance(source, Run):
+        source = InlineRecords(source) if isinstance(source, list) else InlineText(source)
+    return job.run(source, trace=False)
 
 
 @dataclass

@@ -4,11 +4,11 @@ import re
 from collections import Counter, defaultdict
 
 import pytest
+from mrlab.course.exercises.common import add
+from mrlab.course.exercises.lesson15 import PLAIN
 
 from mrlab import Job, Mapper
 from mrlab.course import exercise
-from mrlab.course.exercises.common import add
-from mrlab.course.exercises.lesson15 import PLAIN
 from mrlab.course.kinds import starting_names
 
 

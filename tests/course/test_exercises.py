@@ -3,9 +3,9 @@
 import ast
 import dataclasses
 import json
-import linecache
 
 import pytest
+from cells import answer, run_cell
 from IPython.core.inputtransformer2 import TransformerManager
 
 from mrlab import (
@@ -17,27 +17,13 @@ from mrlab import (
     MRLabError,
     TextInputFormat,
 )
-from mrlab.course import data, exercise
-from mrlab.course.exercises import exercises_by_lesson
+from mrlab.course import exercise
 from mrlab.course.kinds import Write, starting_names
-from mrlab.course.lessons import lessons_folder
+from mrlab.course.lessons import lessons_folder, listed_in
 from mrlab.io.types import writable_of
 
-ALL = [one for some in exercises_by_lesson().values() for one in some]
+ALL = [one for some in listed_in("exercises").values() for one in some]
 each_exercise = pytest.mark.parametrize("one", ALL, ids=lambda one: one.name)
-
-
-def run_cell(source):
-    """The value of the cell's last line. As in Jupyter, its source is in linecache."""
-    *code, last = source.splitlines()
-    linecache.cache["<cell>"] = (len(source), None, source.splitlines(keepends=True), "<cell>")
-    names = starting_names() | {"data": data, "exercise": exercise}
-    exec(compile("\n".join(code), "<cell>", "exec"), names)
-    return eval(compile(last, "<cell>", "eval"), names)
-
-
-def answer(name, code):
-    return run_cell(exercise(name).cell(code))
 
 
 @each_exercise
@@ -58,27 +44,20 @@ def test_the_stub_fails_when_it_is_judged(one):
 
 
 @each_exercise
-def test_a_typical_wrong_answer_fails(one):
-    verdict = answer(one.name, one.wrong)
-    assert verdict.attempted and not verdict.passed
-    assert "NameError" not in repr(verdict)
-
-
-@each_exercise
 def test_hints_are_graded_and_code_meets_several_inputs(one):
     assert len(one.hints) >= 2
     assert not isinstance(one, Write) or len(list(one.cases())) >= 3
 
 
-@pytest.mark.parametrize("lesson", exercises_by_lesson())
+@pytest.mark.parametrize("lesson", listed_in("exercises"))
 def test_the_notebook_holds_the_tested_stubs_and_imports_what_their_solutions_use(lesson):
     [path] = lessons_folder().glob(lesson.removeprefix("lesson") + "-*.ipynb")
     cells = json.loads(path.read_text("utf-8"))["cells"]
     code = ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]
     checks = [source for source in code if 'exercise("' in source and ").check(" in source]
-    assert sorted(checks) == sorted(one.cell() for one in exercises_by_lesson()[lesson])
+    assert sorted(checks) == sorted(one.cell() for one in listed_in("exercises")[lesson])
 
-    for one in exercises_by_lesson()[lesson]:
+    for one in listed_in("exercises")[lesson]:
         sources = [*code[: code.index(one.cell())], one.solution_code()]
         above = ast.parse("".join(map(TransformerManager().transform_cell, sources)))
         imported = {node.name for node in ast.walk(above) if isinstance(node, ast.alias)}

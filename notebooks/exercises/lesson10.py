@@ -3,13 +3,11 @@
 from collections.abc import Iterator
 from typing import Any
 
-from mrlab import HashPartitioner, Job
-from mrlab.course import data
 from mrlab.course.data import tables
-from mrlab.course.exercises.common import NO_HASH, run_on
-from mrlab.course.kinds import Predict, Repair, Write
-from mrlab.course.trials import Case
-from mrlab.stages import Pair
+from mrlab.course.exercises.common import NO_HASH, Pair
+
+from mrlab import HashPartitioner, Job
+from mrlab.course import Case, Predict, Repair, Write, data, run_on
 
 
 def _order_line(offset: int, line: str) -> Iterator[Pair]:
@@ -58,7 +56,6 @@ EXERCISES = [
             DEAREST.replace(sort_key=lambda key: key[1]),
             "A\ttea\t1\nA\tcup\t2\nB\tpen\t3\nB\tink\t5\nA\tmap\t4\n",
         ).counters["REDUCE_INPUT_GROUPS"],
-        wrong="calls = 2",
         hints=[
             "Write the five keys in order of price. Grouping will not move them.",
             "The orders come as A A B A B. A new call starts wherever a key's order differs from the one before.",
@@ -75,10 +72,6 @@ EXERCISES = [
             def choose_reducer(key, item, reducers):
                 order, price = key
                 return HashPartitioner()(order, item, reducers)
-        """,
-        wrong="""
-            def choose_reducer(key, item, reducers):
-                return 0
         """,
         cases=_orders,
         run=lambda choose, **case: _shared_out(
@@ -102,11 +95,6 @@ EXERCISES = [
                 for place, (own_key, item) in enumerate(items.with_keys()):
                     if place < 2:
                         yield own_key, item
-        """,
-        wrong="""
-            def two_dearest(key, items):
-                for item in list(items)[:2]:
-                    yield key, item
         """,
         cases=_orders,
         run=lambda reducer, text, reducers: _output(DEAREST.replace(reducer=reducer), text, reducers),
@@ -137,14 +125,6 @@ EXERCISES = [
                 partitioner=lambda key, value, reducers: HashPartitioner()(key[0], value, reducers),
                 group_key=lambda key: key[0],
             )
-        """,
-        wrong=r"""
-            def reading(offset, line):
-                city, degrees = line.split("\t")
-                yield (city, int(degrees)), int(degrees)
-
-
-            coldest_first = Job(mapper=reading, group_key=lambda key: key[0])
         """,
         cases=lambda: [{"text": tables.weather(5 * seed, seed), "reducers": seed} for seed in range(1, 5)],
         run=lambda job, **case: _shared_out(job.replace(reducer=_as_they_come), **case, rest_of_line="20"),

@@ -5,11 +5,8 @@ from collections.abc import Callable, Iterable
 from itertools import islice
 from typing import Any
 
-from mrlab import InlineText, Job, TextInputFormat
-from mrlab.course.exercises.common import run_on
-from mrlab.course.kinds import Predict, Repair, Write
-from mrlab.stages.read import LineRecordReader
-from mrlab.stages.split import FileSplit
+from mrlab import FileSplit, InlineText, Job, LineRecordReader, TextInputFormat
+from mrlab.course import Predict, Repair, Write, run_on
 
 
 def _lines_of(text: str, start: int, length: int) -> list[str]:
@@ -37,7 +34,6 @@ EXERCISES = [
         name="who-reads",
         stub="lines = ...  # a list of strings",
         answer=lambda: _lines_of("ox\nhen\nyak\neel\n", 3, 8),
-        wrong='lines = ["hen", "yak"]',
         hints=[
             "The split starts at 3 and ends at 11. Both cuts fall exactly at the start of a line.",
             "It owns the lines with 3 < offset ≤ 11.",
@@ -48,7 +44,6 @@ EXERCISES = [
         name="one-long-line",
         stub="tasks = ...  # [tasks that run, tasks that get a record]",
         answer=lambda: _tasks_and_busy_tasks("x" * 49 + "\n", 10),
-        wrong="tasks = [1, 1]",
         hints=[
             "Splits are cut without looking at the file, and each gets a task.",
             "The first reader finishes its line, however far that goes. What do the others find after skipping?",
@@ -73,15 +68,6 @@ EXERCISES = [
                     offset, line = file.tell(), file.readline()
                     if not line:
                         break
-                    yield offset, line.removesuffix(b"\n")
-        """,
-        wrong=r"""
-            def read_lines(file, start, length):
-                file.seek(start)
-                if start > 0:
-                    file.readline()
-                while file.tell() < start + length:
-                    offset, line = file.tell(), file.readline()
                     yield offset, line.removesuffix(b"\n")
         """,
         cases=lambda: [
@@ -109,13 +95,6 @@ EXERCISES = [
         model="""
             def read_fixed(file, start, length):
                 first = (start + 3) // 4 * 4
-                for offset in range(first, start + length, 4):
-                    file.seek(offset)
-                    yield offset, file.read(4)
-        """,
-        wrong="""
-            def read_fixed(file, start, length):
-                first = start // 4 * 4
                 for offset in range(first, start + length, 4):
                     file.seek(offset)
                     yield offset, file.read(4)

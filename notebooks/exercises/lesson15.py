@@ -4,13 +4,11 @@ import math
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from mrlab import InlineText, Job, Mapper, MRLabError, Run, TextInputFormat
-from mrlab.course import data
 from mrlab.course.data import tables
-from mrlab.course.exercises.common import WORD_COUNT, add, run_on
-from mrlab.course.kinds import Predict, Repair, Write
-from mrlab.course.trials import Case
-from mrlab.stages import Pair
+from mrlab.course.exercises.common import WORD_COUNT, Pair, add
+
+from mrlab import InlineText, Job, Mapper, MRLabError, Run, TextInputFormat
+from mrlab.course import Case, Predict, Repair, Write, data, run_on
 
 MEDALS = {"Gold": 10, "Silver": 15, "Bronze": 40}
 """The most that each medal may shuffle, as a percentage of the plain chain's bytes."""
@@ -85,7 +83,6 @@ EXERCISES = [
         answer=lambda: run_on(WORD_COUNT.replace(combiner=add), "cat cat cat dog\n").counters[
             "REDUCE_SHUFFLE_BYTES"
         ],
-        wrong="shuffle_bytes = 62",
         hints=[
             "After the combiner, two records are left. They make one segment.",
             "A record is 2 length bytes, a Text of 1 + 3 and a LongWritable of 8. A segment ends with 6 more.",
@@ -114,15 +111,6 @@ EXERCISES = [
                     rarity = log(self.context.conf["documents"] / len(postings))
                     for document, count in postings:
                         yield (word, document), count * rarity
-        """,
-        wrong="""
-            from math import log
-
-
-            class Weigh(Reducer):
-                def reduce(self, word, postings):
-                    for seen, (document, count) in enumerate(postings, 1):
-                        yield (word, document), count * log(self.context.conf["documents"] / seen)
         """,
         cases=_libraries,
         run=_weights,
@@ -160,28 +148,6 @@ EXERCISES = [
 
             types = Text, (Text, VIntWritable)
             jobs = [Job(mapper=Postings, combiner=add_postings, reducer=entry, map_output_types=types)]
-        """,
-        wrong="""
-            from collections import Counter
-
-
-            class Postings(Mapper):
-                def setup(self):
-                    self.counts = Counter()
-
-                def map(self, offset, line):
-                    self.counts.update(line.split())
-
-                def cleanup(self):
-                    for word, count in self.counts.items():
-                        yield word, f"{self.context.split.name}:{count}"
-
-
-            def entry(word, postings):
-                yield word, " ".join(sorted(postings))
-
-
-            jobs = [Job(mapper=Postings, reducer=entry)]
         """,
         cases=_libraries,
         run=lambda jobs, files: sorted(_chain(jobs, files, 60)[-1].records()),

@@ -1,31 +1,20 @@
-"""The quiz's questions. Each draws its numbers at random, and has the engine work out the answer."""
+"""Two questions each on splits, record ownership, partitions, counters and reduce calls."""
 
 from collections.abc import Iterable
 from itertools import accumulate
 from pathlib import Path
 from random import Random
-from typing import Any, NamedTuple
+from typing import Any
+
+from mrlab.course.exercises.common import WORD_COUNT, Pair, add
 
 from mrlab import FixedLengthInputFormat, InlineRecords, InlineText, IntWritable, Job, Run, TextInputFormat
-from mrlab.course.exercises.common import WORD_COUNT, add
+from mrlab.course.quiz import Question, listed
 from mrlab.formats.listing import InputFile
-from mrlab.stages import Pair
-from mrlab.stages.split import Split
 
 MB = 2**20
 ANIMALS = ["ox", "ant", "bee", "cat", "yak", "duck", "frog", "mole", "horse", "tiger"]
 PREFIXES = ["135", "136", "137", "138", "139", "150", "182"]
-
-
-class Question(NamedTuple):
-    topic: str
-    text: str
-    """Markdown that sets the scene."""
-    answers: dict[str, Any]
-    """The answer to each thing that is asked."""
-    why: str
-    given: dict[str, Any]
-    """What was drawn, as data."""
 
 
 def one_file(draw: Random) -> Question:
@@ -213,11 +202,7 @@ QUESTIONS = (
 )
 
 
-def listed(items: Iterable[Any]) -> str:
-    return ", ".join(map(str, items)) or "none"
-
-
-def _splits(format: TextInputFormat, sizes: dict[str, int]) -> list[Split]:
+def _splits(format: TextInputFormat, sizes: dict[str, int]) -> list[Any]:
     """Splitting needs only names and sizes, so the files need not exist."""
     return list(format.get_splits([InputFile(Path(name), size * MB, name) for name, size in sizes.items()]))
 

@@ -3,9 +3,9 @@
 import random
 from typing import Any
 
-from mrlab.course.exercises.common import part_lines, run_on, word_cases, words
-from mrlab.course.kinds import Predict, Repair, Write
-from mrlab.course.trials import Case
+from mrlab.course.exercises.common import part_lines, word_cases, words
+
+from mrlab.course import Case, Predict, Repair, Write, run_on
 from mrlab.streaming import streaming_job
 
 _COPY = ["python", "-c", "import sys; sys.stdout.write(sys.stdin.read())"]
@@ -35,7 +35,6 @@ EXERCISES = [
         answer=lambda: run_on(streaming_job(mapper=_COPY), "cat 1\ncat 2\ndog 1\ncat 1\n").counters[
             "REDUCE_INPUT_GROUPS"
         ],
-        wrong="groups = 2",
         hints=[
             "Where does Streaming cut a line into key and value?",
             "With no tab, the whole line is the key.",
@@ -74,14 +73,6 @@ EXERCISES = [
                 print(current, total, sep="\\t")
             """
         ''',
-        wrong='''
-            script = r"""
-            import sys
-
-            for line in sys.stdin:
-                print(line, end="")
-            """
-        ''',
         cases=word_cases,
         run=_counts,
         hints=[
@@ -104,13 +95,6 @@ EXERCISES = [
                 "stream.num.map.output.key.fields": 3,
                 "mapreduce.partition.keypartitioner.options": "-k1,1",
                 "mapreduce.partition.keycomparator.options": "-k1,1 -k3,3nr",
-            }
-        """,
-        wrong="""
-            settings = {
-                "stream.num.map.output.key.fields": 3,
-                "mapreduce.partition.keypartitioner.options": "-k1,1",
-                "mapreduce.partition.keycomparator.options": "-k1,1 -k3,3r",
             }
         """,
         cases=lambda: map(_postings, range(3)),

@@ -3,10 +3,7 @@
 from typing import Any
 
 from mrlab import Job, SequenceFileOutputFormat, WholeFileInputFormat, read_sequence_file
-from mrlab.course import data
-from mrlab.course.exercises.common import run_on
-from mrlab.course.kinds import Predict, Repair, Write
-from mrlab.course.trials import Case
+from mrlab.course import Case, Predict, Repair, Write, data, run_on
 
 
 def _files() -> list[Case]:
@@ -42,7 +39,6 @@ EXERCISES = [
         name="count-the-parts",
         stub="parts = ...  # three numbers, such as [9, 9, 9]",
         answer=lambda: [len(_parts()), len(_parts(reducers=2)), len(_parts(reducers=0))],
-        wrong="parts = [3, 2, 3]",
         hints=[
             "Each reduce task writes one part file. How many are there when nobody says?",
             "Only `reducers=0` takes the reduce phase away. Then each map task writes a part of its own.",
@@ -59,14 +55,6 @@ EXERCISES = [
         model="""
             class Whole(FileInputFormat):
                 def is_splitable(self, path):
-                    return False
-
-                def create_record_reader(self, split, context):
-                    yield split.name, split.path.read_bytes()
-        """,
-        wrong="""
-            class Whole(FileInputFormat):
-                def is_splittable(self, path):
                     return False
 
                 def create_record_reader(self, split, context):
@@ -93,13 +81,6 @@ EXERCISES = [
                     split = self.context.split
                     self.context.counter("Suffixes", split.path.suffix).increment()
                     yield split.name, content
-        """,
-        wrong="""
-            class BySuffix(Mapper):
-                def map(self, key, content):
-                    split = self.context.split
-                    self.context.counter("Suffixes", split.path.suffix).increment()
-                    yield split.path.name, content
         """,
         cases=_files,
         run=_counted,

@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from mrlab import InlineText, Job, Run
-from mrlab.course import data
-from mrlab.course.trials import Case
+from mrlab import Job, Run
+from mrlab.course import Case, data
+
+Pair = tuple[Any, Any]
 
 NO_HASH = {
     "hash": "It changes each time Python starts, so on a cluster the map tasks would disagree. "
@@ -23,11 +24,6 @@ def add(key: Any, counts: Iterable[int]) -> Iterator[tuple[Any, int]]:
 
 
 WORD_COUNT = Job(mapper=words, reducer=add)
-
-
-def run_on(job: Job, text: Any) -> Run:
-    """Run a job on one file's text or bytes, or on a dict of them by file name."""
-    return job.run(InlineText(text), trace=False)
 
 
 def part_lines(run: Run) -> dict[str, list[str]]:

@@ -1,15 +1,15 @@
 """Writables."""
 
+from mrlab.course.exercises.common import WORD_COUNT, phone_cases
+
 from mrlab import Job
-from mrlab.course.exercises.common import WORD_COUNT, phone_cases, run_on
-from mrlab.course.kinds import Predict, Repair, Write
+from mrlab.course import Predict, Repair, Write, run_on
 
 EXERCISES = [
     Predict(
         name="pair-bytes",
         stub="size = ...  # a number",
         answer=lambda: run_on(WORD_COUNT, "小猫").counters["MAP_OUTPUT_BYTES"],
-        wrong="size = 14",
         hints=[
             "The key is a `Text` and the value a `LongWritable`. Look at the lesson's first picture.",
             "Each of the two characters takes three bytes, and a `Text` starts with its length.",
@@ -20,7 +20,6 @@ EXERCISES = [
         name="text-order",
         stub="keys = ...  # a list of four strings",
         answer=lambda: [key for key, _ in run_on(WORD_COUNT, "b 20 C 3").records()],
-        wrong='keys = ["3", "20", "b", "C"]',
         hints=[
             "All four are `Text`, so they are compared byte by byte. Here the first byte settles it.",
             "Digits come before capitals, and capitals before small letters.",
@@ -38,11 +37,6 @@ EXERCISES = [
             def by_download(offset, line):
                 phone, city, up, down = line.split("\t")
                 yield int(down), phone
-        """,
-        wrong=r"""
-            def by_download(offset, line):
-                phone, city, up, down = line.split("\t")
-                yield down, int(phone)
         """,
         cases=phone_cases,
         # As printed, so that the smallest failure shows the wrong order and not just the wrong type.
@@ -63,10 +57,6 @@ EXERCISES = [
             def write(city, up, down):
                 utf8 = city.encode()
                 return len(utf8).to_bytes(1) + utf8 + up.to_bytes(8) + down.to_bytes(8)
-        """,
-        wrong="""
-            def write(city, up, down):
-                return len(city).to_bytes(1) + city.encode() + up.to_bytes(8) + down.to_bytes(8)
         """,
         cases=lambda: [
             {"city": city, "up": up, "down": down}

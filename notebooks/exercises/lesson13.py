@@ -3,13 +3,11 @@
 from itertools import permutations
 from typing import Any
 
-from mrlab import InlineRecords, InlineText, Job, KeyValueTextInputFormat
-from mrlab.course import data
 from mrlab.course.data import tables
-from mrlab.course.exercises.common import run_on
-from mrlab.course.kinds import Predict, Repair, Write
-from mrlab.course.trials import Case
-from mrlab.stages import Pair
+from mrlab.course.exercises.common import Pair
+
+from mrlab import InlineRecords, InlineText, Job, KeyValueTextInputFormat
+from mrlab.course import Case, Predict, Repair, Write, data, run_on
 
 TABLE_JOB = Job(input_format=KeyValueTextInputFormat())
 
@@ -45,7 +43,6 @@ EXERCISES = [
         name="join-shuffle",
         stub="shuffled = ...  # two numbers: [reduce-side, map-side]",
         answer=_shuffled,
-        wrong="shuffled = [100, 8]",
         hints=[
             "In a reduce-side join, which rows must reach a reducer? Does a map-side join have reducers?",
             "Every row of both tables is shuffled in the first. The second has `reducers=0`.",
@@ -68,11 +65,6 @@ EXERCISES = [
                     else:
                         total += int(text)
                 yield name, total
-        """,
-        wrong="""
-            def total_sold(product_id, values):
-                *sales, (tag, name) = values
-                yield name, sum(int(amount) for tag, amount in sales)
         """,
         cases=_arrivals,
         run=_reduced,
@@ -102,15 +94,6 @@ EXERCISES = [
 
                 def map(self, product_id, amount):
                     yield self.names.get(product_id, "?"), int(amount)
-        """,
-        wrong=r"""
-            class Lookup(Mapper):
-                def setup(self):
-                    with open(self.context.conf["products"], encoding="utf-8") as file:
-                        self.names = dict(line.split("\t") for line in file.read().splitlines())
-
-                def map(self, product_id, amount):
-                    yield self.names[product_id], int(amount)
         """,
         cases=_shops,
         run=_map_side,

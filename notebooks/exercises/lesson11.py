@@ -2,12 +2,10 @@
 
 from itertools import islice
 
+from mrlab.course.exercises.common import WORD_COUNT, Pair
+
 from mrlab import InlineRecords, IntWritable, Job, SequenceFileOutputFormat, Text
-from mrlab.course import data
-from mrlab.course.exercises.common import WORD_COUNT, run_on
-from mrlab.course.kinds import Predict, Repair, Write
-from mrlab.course.trials import Case
-from mrlab.stages import Pair
+from mrlab.course import Case, Predict, Repair, Write, data, run_on
 
 MARKER = b"<<sync--marker>>"
 
@@ -39,7 +37,6 @@ EXERCISES = [
         name="record-size",
         stub="size = ...  # in bytes",
         answer=lambda: len(_body([("大象", 7)])),
-        wrong="size = 15",
         hints=[
             "A record is two 4-byte lengths, then the key, then the value.",
             "A Text is one length byte and then UTF-8, in which each of these two characters takes 3 bytes.",
@@ -61,13 +58,6 @@ EXERCISES = [
                     length, key_length = int.from_bytes(body[:4]), int.from_bytes(body[4:8])
                     record, body = body[8 : 8 + length], body[8 + length :]
                     yield record[1:key_length].decode(), int.from_bytes(record[key_length:])
-        """,
-        wrong="""
-            def read_records(body):
-                while body:
-                    length, key_length = int.from_bytes(body[:4]), int.from_bytes(body[4:8])
-                    record, body = body[8 : 8 + length], body[8 + length :]
-                    yield record[:key_length].decode(), int.from_bytes(record[key_length:])
         """,
         cases=lambda: [{"body": _body(pairs)} for pairs in [[("ant", 1)], *map(_pairs, range(1, 5))]],
         run=lambda read_records, body: list(islice(read_records(body), 40)),  # It may never end.
@@ -92,11 +82,6 @@ EXERCISES = [
                 found = body.find(sync, start)
                 return None if found == -1 else found + len(sync)
         """,
-        wrong=r"""
-            def first_record(body, start):
-                sync = b"\xff\xff\xff\xff<<sync--marker>>"
-                return body.find(sync, start) + len(sync)
-        """,
         cases=_cuts,
         run=lambda first_record, body, start: first_record(body, start),
         shrink=False,
@@ -117,11 +102,6 @@ EXERCISES = [
             def by_count(offset, line):
                 word, count = line.split("\t")
                 yield int(count), word
-        """,
-        wrong=r"""
-            def by_count(offset, line):
-                word, count = line.split("\t")
-                yield count.zfill(3), word
         """,
         cases=_counts,
         run=lambda mapper, text: run_on(Job(mapper=mapper), text).records(),

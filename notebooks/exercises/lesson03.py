@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from mrlab import InlineText, Job, TextInputFormat
-from mrlab.course.kinds import Predict, Repair, Write
+from mrlab.course import Predict, Repair, Write
 
 _BLOCKS_OF_100 = Job(input_format=TextInputFormat(block_size=100))
 
@@ -19,7 +19,6 @@ EXERCISES = [
         name="split-lengths",
         stub="lengths = ...  # a list of numbers",
         answer=lambda: _lengths(_BLOCKS_OF_100, {"a.txt": 315}),
-        wrong="lengths = [100, 100, 115]",
         hints=[
             "Cut off 100 bytes at a time. Before each cut, ask whether what is left can be the last split.",
             "The last split may hold up to 110 bytes. After two cuts, 115 are left.",
@@ -32,7 +31,6 @@ EXERCISES = [
         answer=lambda: len(
             _lengths(_BLOCKS_OF_100, {"a.txt": 205, "b.txt": 10, "c.txt": 0, "d.txt.gz": 500})
         ),
-        wrong="tasks = 8",
         hints=[
             "Work out each file by itself, then add up.",
             "The slop matters for `a.txt`. An empty file still gets a split, and gzip cannot be cut.",
@@ -43,7 +41,6 @@ EXERCISES = [
         name="larger-splits",
         stub="fewer_tasks = Job(input_format=TextInputFormat(block_size=100, max_split_size=300))",
         model="fewer_tasks = Job(input_format=TextInputFormat(block_size=100, min_split_size=300))",
-        wrong="fewer_tasks = Job(input_format=TextInputFormat(block_size=300, max_split_size=300))",
         cases=lambda: [{"file_size": size} for size in [50, 300, 330, 331, 1000]],
         run=lambda job, file_size: {
             "block size": job.input_format.block_size,
@@ -72,10 +69,6 @@ EXERCISES = [
                     start += split_size
                 splits.append((start, file_size - start))
                 return splits
-        """,
-        wrong="""
-            def cut(file_size, split_size):
-                return [(at, min(split_size, file_size - at)) for at in range(0, file_size, split_size)]
         """,
         cases=lambda: [
             {"file_size": file_size, "split_size": split_size}

@@ -3,13 +3,11 @@
 from collections.abc import Iterator
 from typing import Any
 
-from mrlab import FileSplit, InlineText, Job, TextInputFormat
-from mrlab.course import data
 from mrlab.course.data import tables
-from mrlab.course.exercises.common import add, run_on
-from mrlab.course.kinds import Predict, Repair, Write
-from mrlab.course.trials import Case
-from mrlab.stages import Pair
+from mrlab.course.exercises.common import Pair, add
+
+from mrlab import FileSplit, InlineText, Job, TextInputFormat
+from mrlab.course import Case, Predict, Repair, Write, data, run_on
 
 
 def _logs() -> list[Case]:
@@ -52,7 +50,6 @@ EXERCISES = [
         name="retried-twice",
         stub="numbers = ...  # [calls of the mapper, MAP_INPUT_RECORDS]",
         answer=_calls_and_counter,
-        wrong="numbers = [18, 18]",
         hints=[
             "The first task makes three attempts, and each reads all 5 lines. The other task makes one.",
             "Only the counters of the attempt that succeeds are kept.",
@@ -76,13 +73,6 @@ EXERCISES = [
                     elif int(fields[2]) < 400:
                         self.context.counter("Lines", "fine").increment()
                     else:
-                        yield fields[1], int(fields[2])
-        """,
-        wrong="""
-            class ErrorPages(Mapper):
-                def map(self, offset, line):
-                    fields = line.split()
-                    if len(fields) == 3 and fields[2].isdecimal() and int(fields[2]) >= 400:
                         yield fields[1], int(fields[2])
         """,
         cases=_logs,
@@ -115,17 +105,6 @@ EXERCISES = [
 
                 def cleanup(self):
                     yield "lines", self.tally["lines"]
-        """,
-        wrong="""
-            tally = {"lines": 0}
-
-
-            class CountLines(Mapper):
-                def map(self, offset, line):
-                    tally["lines"] += 1
-
-                def cleanup(self):
-                    yield "lines", tally["lines"]
         """,
         cases=_logs,
         run=_retried,

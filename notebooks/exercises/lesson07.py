@@ -2,9 +2,10 @@
 
 from typing import Any
 
+from mrlab.course.exercises.common import WORD_COUNT, part_lines, phone_cases, word_cases
+
 from mrlab import Job, TotalOrderPartitioner
-from mrlab.course.exercises.common import WORD_COUNT, part_lines, phone_cases, run_on, word_cases
-from mrlab.course.kinds import Predict, Repair, Write
+from mrlab.course import Predict, Repair, Write, run_on
 
 _RANKED = r"""
     def by_download(offset, line):
@@ -37,7 +38,6 @@ EXERCISES = [
         name="end-to-end",
         stub="order = ...  # a list of five strings",
         answer=lambda: [word for word, _ in run_on(WORD_COUNT.replace(reducers=2), "e d c b a").records()],
-        wrong='order = ["a", "b", "c", "d", "e"]',
         hints=[
             "Partition first, then sort each partition by itself.",
             "With two reducers, the even hashes go to the first file, and the odd ones to the second.",
@@ -50,7 +50,6 @@ EXERCISES = [
         answer=lambda: [
             TotalOrderPartitioner(["dog", "hen"])(key, 1, 3) for key in ["dog", "do", "Zebra", "猫"]
         ],
-        wrong="partitions = [1, 0, 2, 2]",
         hints=[
             "A key's partition is the number of cut keys that are less than it, or equal to it.",
             "`Text` is in byte order: capitals first, then small letters, then Chinese. `do` is before `dog`.",
@@ -67,10 +66,6 @@ EXERCISES = [
             def longest_first(word):
                 return -len(word), word
         """,
-        wrong="""
-            def longest_first(word):
-                return len(word), word
-        """,
         cases=word_cases,
         run=lambda order, text: [
             word for word, _ in run_on(WORD_COUNT.replace(sort_key=order), text).records()
@@ -85,7 +80,6 @@ EXERCISES = [
         name="falling-ranges",
         stub=_RANKED.format(order="-down", small=0, large=2),
         model=_RANKED.format(order="-down", small=2, large=0),
-        wrong=_RANKED.format(order="down", small=0, large=2),
         cases=phone_cases,
         run=_end_to_end,
         hints=[

@@ -5,10 +5,9 @@ from itertools import islice
 from random import Random
 from typing import Any
 
-from mrlab.course import data
-from mrlab.course.exercises.common import WORD_COUNT, run_on
-from mrlab.course.kinds import Predict, Repair, Write
-from mrlab.course.trials import Case
+from mrlab.course.exercises.common import WORD_COUNT
+
+from mrlab.course import Case, Predict, Repair, Write, data, run_on
 
 
 def _spilled(words: list[int], merge_factor: int = 10) -> int:
@@ -35,7 +34,6 @@ EXERCISES = [
         name="spilled-records",
         stub="spilled = ...  # a number",
         answer=lambda: _spilled([3, 10]),
-        wrong="spilled = 39",
         hints=[
             "Count three things: records spilled, records written by a map task's merge, records read by the reducer.",
             "The task with 3 records spills once, so it has nothing to merge. The other spills 4, 4 and 2.",
@@ -46,7 +44,6 @@ EXERCISES = [
         name="merge-passes",
         stub="spilled = ...  # a number",
         answer=lambda: _spilled([16], merge_factor=3),
-        wrong="spilled = 48",
         hints=[
             "There are 4 spills, and only 3 can be merged at once. So there is an extra pass.",
             "The first pass takes just enough spills to leave 3 files: two spills, of 4 records each.",
@@ -74,15 +71,6 @@ EXERCISES = [
                 higher = [key for key in keys if key > pivot]
                 return quicksort(lower) + equal + quicksort(higher)
         """,
-        wrong="""
-            def quicksort(keys):
-                if len(keys) <= 1:
-                    return keys
-                pivot = keys[len(keys) // 2]
-                lower = [key for key in keys if key < pivot]
-                higher = [key for key in keys if key >= pivot]
-                return quicksort(lower) + quicksort(higher)
-        """,
         cases=lambda: [{"keys": data.words(seed, seed).split()} for seed in range(8)],
         run=lambda quicksort, keys: quicksort(keys),
         banned=dict.fromkeys(
@@ -106,11 +94,6 @@ EXERCISES = [
                 while left and right:
                     yield left.pop(0) if left[0] <= right[0] else right.pop(0)
                 yield from left + right
-        """,
-        wrong="""
-            def merge(left, right):
-                while left and right:
-                    yield left.pop(0) if left[0] <= right[0] else right.pop(0)
         """,
         cases=_spills,
         run=_merged,

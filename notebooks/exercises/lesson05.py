@@ -1,5 +1,7 @@
 """Input formats."""
 
+from mrlab.course.exercises.common import part_lines
+
 from mrlab import (
     CombineTextInputFormat,
     InlineText,
@@ -8,9 +10,7 @@ from mrlab import (
     NLineInputFormat,
     TextInputFormat,
 )
-from mrlab.course import data
-from mrlab.course.exercises.common import part_lines, run_on
-from mrlab.course.kinds import Predict, Repair, Write
+from mrlab.course import Predict, Repair, Write, data, run_on
 
 
 def _maps_by_format() -> list[int]:
@@ -40,7 +40,6 @@ EXERCISES = [
         name="maps-by-format",
         stub="tasks = ...  # [Text, NLine, CombineText]",
         answer=_maps_by_format,
-        wrong="tasks = [6, 9, 3]",
         hints=[
             "Only CombineText ever puts two files in one split.",
             "NLine cuts each file into two lines and one. CombineText closes a split once it holds 30 bytes or more.",
@@ -53,7 +52,6 @@ EXERCISES = [
         answer=lambda: run_on(
             Job(input_format=KeyValueTextInputFormat(separator=":")), "09:30:tea\n"
         ).records()[0],
-        wrong='record = ("09:30", "tea")',
         hints=[
             "Only one of the two colons cuts the line.",
             "It is the first. Key and value are both strings.",
@@ -64,7 +62,6 @@ EXERCISES = [
         name="shop-totals",
         stub=_SHOP.format("KeyValueTextInputFormat()"),
         model=_SHOP.format('KeyValueTextInputFormat(separator=",")'),
-        wrong=_SHOP.format("TextInputFormat()"),
         cases=lambda: [
             {"text": text}
             for text in ["tea,3\nrice,5\ntea,4\n", "green tea,12\n茶,1\n茶,20\n", "egg,6\n" * 9 + "米,2"]
@@ -80,7 +77,6 @@ EXERCISES = [
         name="three-each",
         stub="videos = Job(input_format=TextInputFormat())",
         model="videos = Job(input_format=NLineInputFormat(lines_per_split=3))",
-        wrong="videos = Job(input_format=TextInputFormat(max_split_size=18))",
         cases=lambda: [
             {"files": {"list.txt": "a.mp4\nb.mp4\nc.mp4\nd.mp4\n"}},
             *(

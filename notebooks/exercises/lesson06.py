@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+from mrlab.course.exercises.common import NO_HASH, WORD_COUNT, add, part_lines, phone_cases
+
 from mrlab import Job
-from mrlab.course import data
-from mrlab.course.exercises.common import NO_HASH, WORD_COUNT, add, part_lines, phone_cases, run_on
-from mrlab.course.kinds import Predict, Repair, Write
+from mrlab.course import Predict, Repair, Write, data, run_on
 
 
 def _traffic(offset: int, line: str) -> Iterator[tuple[str, int]]:
@@ -43,7 +43,6 @@ EXERCISES = [
         name="lines-per-part",
         stub="lines = ...  # a list of three numbers",
         answer=lambda: _line_counts("a b d e a", reducers=3),
-        wrong="lines = [2, 0, 3]",
         hints=[
             "The hashes are 128, 129, 131 and 132. Divide each by 3, and take the remainder.",
             "`a` goes to partition 2. It comes twice, but makes one line.",
@@ -54,7 +53,6 @@ EXERCISES = [
         name="empty-parts",
         stub="files = ...  # [part files, empty ones]",
         answer=_parts_and_empty_parts,
-        wrong="files = [1, 0]",
         hints=[
             "What sets the number of reduce tasks?",
             "Every reduce task writes a file, even if it is sent nothing.",
@@ -72,10 +70,6 @@ EXERCISES = [
                 if phone.startswith(("136", "137")):
                     return 0
                 return 1 if phone.startswith("13") else 2
-        """,
-        wrong="""
-            def three_ways(phone, amount, reducers):
-                return {"136": 0, "137": 0, "138": 1, "139": 1}.get(phone[:3], 2)
         """,
         cases=lambda: [*phone_cases(), {"text": "13500000136\t北京\t1\t2\n18613700013\t上海\t3\t4\n"}],
         run=lambda partitioner, text: part_lines(
@@ -96,10 +90,6 @@ EXERCISES = [
         model="""
             def spread(phone, amount, reducers):
                 return int(phone) % reducers
-        """,
-        wrong="""
-            def spread(phone, amount, reducers):
-                return int(phone[:3]) % reducers
         """,
         cases=lambda: [
             {"text": "13600000001\t北京\t120\t900\n13600000001\t北京\t30\t100\n"},

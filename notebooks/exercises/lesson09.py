@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import Any
 
-from mrlab import Job
 from mrlab.course.data import tables
-from mrlab.course.exercises.common import WORD_COUNT, add, run_on
-from mrlab.course.kinds import Predict, Repair, Write
-from mrlab.course.trials import Case
+from mrlab.course.exercises.common import WORD_COUNT, add
+
+from mrlab import Job
+from mrlab.course import Case, Predict, Repair, Write, run_on
 
 
 def _readings(offset: int, line: str) -> Iterator[tuple[str, int]]:
@@ -48,7 +48,6 @@ EXERCISES = [
         answer=lambda: run_on(WORD_COUNT.replace(combiner=add, sort_buffer=140), "owl " * 12).counters[
             "COMBINE_INPUT_RECORDS"
         ],
-        wrong="combine_input_records = 12",
         hints=[
             "The counter adds up every run of the combiner. How many spills are there?",
             "Each of the 3 spills is combined to one record. With 3 spills, the merge combines those again.",
@@ -59,7 +58,6 @@ EXERCISES = [
         name="safe-combiners",
         stub="safe = ...  # True or False for each: [len, max, min, sum]",
         answer=_safe_combiners,
-        wrong="safe = [True, True, True, True]",
         hints=[
             "Take the values 5, 7, 9. Is `f([f([5, 7]), f([9])])` the same as `f([5, 7, 9])`?",
             "`len([len([5, 7]), len([9])])` is 2, but there are 3 values.",
@@ -99,24 +97,6 @@ EXERCISES = [
 
             mean_job = Job(mapper=reading, combiner=add_pairs, reducer=mean)
         """,
-        wrong=r"""
-            def reading(offset, line):
-                city, degrees = line.split("\t")
-                yield city, (float(degrees), 1)
-
-
-            def add_pairs(city, pairs):
-                pairs = list(pairs)
-                yield city, (sum(total for total, count in pairs), len(pairs))
-
-
-            def mean(city, pairs):
-                totals, counts = zip(*pairs)
-                yield city, sum(totals) / sum(counts)
-
-
-            mean_job = Job(mapper=reading, combiner=add_pairs, reducer=mean)
-        """,
         cases=_weather,
         run=_however_combined,
         hints=[
@@ -136,10 +116,6 @@ EXERCISES = [
             def two_warmest(city, values):
                 for degrees in sorted(values, reverse=True)[:2]:
                     yield city, degrees
-        """,
-        wrong="""
-            def two_warmest(city, values):
-                yield city, tuple(sorted(values, reverse=True)[:2])
         """,
         cases=_weather,
         run=lambda top, text: _however_combined(Job(mapper=_readings, combiner=top, reducer=top), text),

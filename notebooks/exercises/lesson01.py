@@ -1,7 +1,8 @@
 """A whole job."""
 
-from mrlab.course.exercises.common import WORD_COUNT, run_on, word_cases
-from mrlab.course.kinds import Predict, Repair, Write
+from mrlab.course.exercises.common import WORD_COUNT, word_cases
+
+from mrlab.course import Predict, Repair, Write, run_on
 
 EXERCISES = [
     Predict(
@@ -10,7 +11,6 @@ EXERCISES = [
         answer=lambda: run_on(WORD_COUNT.replace(reducers=3), "to be or\nnot to be\n").counters[
             "REDUCE_INPUT_GROUPS"
         ],
-        wrong="calls = 3",
         hints=[
             "`reducers=3` is the number of reduce tasks. The question is about calls.",
             "`add` is called once for each different key. How many different words are there?",
@@ -28,11 +28,6 @@ EXERCISES = [
             def lengths(offset, line):
                 for word in line.split():
                     yield len(word), 1
-        """,
-        wrong="""
-            def lengths(offset, line):
-                for word in line.split():
-                    yield word, len(word)
         """,
         cases=word_cases,
         run=lambda mapper, text: run_on(WORD_COUNT.replace(mapper=mapper), text).records(),
@@ -56,12 +51,6 @@ EXERCISES = [
                 so_far = 0
                 for count in counts:
                     so_far += count
-                yield word, so_far
-        """,
-        wrong="""
-            def total(word, counts):
-                for count in counts:
-                    so_far = count
                 yield word, so_far
         """,
         cases=word_cases,
@@ -94,18 +83,6 @@ EXERCISES = [
 
             def longest(key, values):
                 yield key, max(values)
-
-
-            longest_words = Job(mapper=by_initial, reducer=longest)
-        """,
-        wrong="""
-            def by_initial(offset, line):
-                for word in line.split():
-                    yield word[0], len(word)
-
-
-            def longest(key, values):
-                yield key, sum(values)
 
 
             longest_words = Job(mapper=by_initial, reducer=longest)

@@ -1,14 +1,14 @@
 """The start page."""
 
-from mrlab.course.exercises.common import WORD_COUNT, run_on
-from mrlab.course.kinds import Predict
+from mrlab.course.exercises.common import WORD_COUNT
+
+from mrlab.course import Predict, run_on
 
 EXERCISES = [
     Predict(
         name="first-try",
         stub="lines = ...  # a number",
         answer=lambda: len(run_on(WORD_COUNT, "the cat sees the dog\n猫 sees the cat\n").records()),
-        wrong="lines = 9",
         hints=[
             "Look at the last step of the picture.",
             "`the` comes three times in the text, but gets only one line. Count the different words.",
