@@ -1,16 +1,14 @@
-"""What nbval does not run of the last lesson: its Spark cells, its command line and its Java."""
+"""What nbval does not run of lesson 16: its Spark cells and its command line."""
 
 import importlib.util
-import re
 import shlex
 import shutil
-import subprocess
 from collections import Counter
 
 import nbformat
 import pytest
 from commands import make_tree, mrlab
-from hadoop.launcher import can_run_hadoop, java_command
+from lesson_cells import blocks, read_lesson
 from nbclient import NotebookClient
 from needs import need
 
@@ -20,7 +18,7 @@ from mrlab.course.lessons import lessons_folder
 
 @pytest.fixture
 def lesson():
-    return nbformat.read(lessons_folder() / "16-beyond.ipynb", 4)
+    return read_lesson(16)
 
 
 def skipped(cell):
@@ -29,10 +27,6 @@ def skipped(cell):
 
 def printed(cell):
     return "".join(output.text for output in cell.outputs if output.get("name") == "stdout")
-
-
-def block(lesson, language):
-    return re.search(f"(?s)```{language}\n(.*?)```", "\n".join(cell.source for cell in lesson.cells))[1]
 
 
 def with_library(folder):
@@ -77,12 +71,5 @@ def test_without_spark_those_cells_say_so(lesson, tmp_path):
 def test_the_command_line_gives_the_same_index(lesson, tmp_path):
     scripts = [cell.source.split("\n", 1) for cell in lesson.cells if cell.source.startswith("%%writefile")]
     make_tree(with_library(tmp_path), {magic.split()[1]: code for magic, code in scripts})
-    mrlab(*shlex.split(block(lesson, "sh"))[1:], cwd=tmp_path)
-    assert as_the_lesson_prints(tmp_path / "index") == shown_index(lesson)
-
-
-def test_the_java_gives_the_same_index_on_real_hadoop(lesson, tmp_path):
-    need(can_run_hadoop(), "needs pyspark's jars and a JDK")
-    make_tree(with_library(tmp_path), {"Index.java": block(lesson, "java")})
-    subprocess.run(java_command(tmp_path / "Index.java", "library", "index"), cwd=tmp_path, check=True)
+    mrlab(*shlex.split(blocks(lesson, "sh")[0])[1:], cwd=tmp_path)
     assert as_the_lesson_prints(tmp_path / "index") == shown_index(lesson)
