@@ -6,15 +6,14 @@ dependencies:
   - python>=3.11
   - anywidget>=0.9
   - backports.zstd>=1.0
-  - beautifulsoup4>=4.12
   - cloudpickle>=3.0
   - cramjam>=2.11
   - ipywidgets>=8.1
   - jupyterlab>=4.2
+  - latex2mathml>=3.77
   - loky>=3.5
   - matplotlib-base>=3.8.4
-  - mistune>=3.0
-  - nbformat>=5.9
+  - nbconvert>=7.16
   - nbval>=0.11
   - numpy>=2.0
   - pandas>=2.2.2

@@ -1,6 +1,7 @@
 """Hadoop MapReduce with a glass wall. Start with `Job`; the files in `mrlab.stages` are the textbook."""
 
 import importlib
+import sys
 from typing import Any
 
 from mrlab.errors import MRLabError
@@ -58,6 +59,11 @@ __all__ = [
 _ON_FIRST_USE = {"diagnose": "mrlab.diagnosis"}
 """Names that a plain job does not need, and their modules."""
 __all__ += list(_ON_FIRST_USE)
+
+if sys.platform == "emscripten":
+    from mrlab.browser import FetchOnImport
+
+    sys.meta_path.append(FetchOnImport())
 
 
 def __getattr__(name: str) -> Any:

@@ -78,8 +78,13 @@ def parse(arguments: Sequence[str] | None) -> tuple[Callable[..., int | None], d
     add("seed", type=int, metavar="SEED", help="a number; the same seed gives the same quiz")
     add("folder", metavar="FOLDER", help="where to write them")
 
-    add = command("export", "course:export", "write the lessons as web pages that need no Python", "site")
+    add = command(
+        "export", "course:export", "write the lessons as web pages that need no Python", "--live site"
+    )
     add("folder", metavar="FOLDER", help="where to write them")
+    add("--live", action="store_true", help="write a site whose lessons run in the browser, not still pages")
+    add("--lessons", metavar="DIR", help="your own lessons; --live publishes the other files in DIR too")
+    add("--pyodide", metavar="DIR", help="a Pyodide release to put in the live site; implies --live")
 
     return _chosen(parser, commands.choices, arguments)
 

@@ -6,9 +6,7 @@ from pathlib import Path
 from random import Random
 from typing import Any, NamedTuple
 
-import mistune
-
-from mrlab.course.export_pages import page, save_pages
+from mrlab.course.export_pages import Prose, page, save_pages
 from mrlab.course.lessons import listed_in
 
 _STYLE = """
@@ -49,7 +47,7 @@ def write_quiz(seed: int, folder: str | Path) -> list[Path]:
         f"quiz-{seed}.html": _sheet(f"MapReduce quiz {seed}", questions, answered=False),
         f"quiz-{seed}-answers.html": _sheet(f"MapReduce quiz {seed}: answers", questions, answered=True),
     }
-    return save_pages(pages, Path(folder))
+    return save_pages(pages, folder)
 
 
 def _sheet(title: str, questions: list[Question], answered: bool) -> str:
@@ -57,7 +55,7 @@ def _sheet(title: str, questions: list[Question], answered: bool) -> str:
     if not answered:
         parts += [_line("Name", ""), "<p>Where a list is empty, write “none”.</p>"]
     for number, question in enumerate(questions, 1):
-        parts.append(f"<section><h2>{number}. {question.topic}</h2>{mistune.html(question.text)!s}")
+        parts.append(f"<section><h2>{number}. {question.topic}</h2>{Prose().html(question.text)}")
         for asked, answer in question.answers.items():
             parts.append(
                 _line(asked, listed(answer if isinstance(answer, list) else [answer]) if answered else "")

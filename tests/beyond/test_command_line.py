@@ -194,7 +194,7 @@ def test_lab_tells_its_folder_from_jupyterlabs_options(line, folder, passed_on):
 
 def test_lab_says_when_its_folder_is_a_file(tmp_path):
     make_tree(tmp_path, {"course": "notes"})
-    assert "Name a folder" in mrlab("lab", "course", "--copy-only", code=1).stderr
+    assert "a folder is needed" in mrlab("lab", "course", "--copy-only", code=1).stderr
 
 
 def test_starting_a_command_loads_no_heavy_library():

@@ -49,7 +49,8 @@ def source(tmp_path):
 def test_the_index_lists_every_lesson_and_the_glossary(site):
     lessons = sorted(f"{path.stem}.html" for path in lessons_folder().glob("*.ipynb"))
     assert len(lessons) >= 15
-    assert [link["href"] for link in site["index.html"].select("li a")] == [*lessons, "glossary.html"]
+    listed = [link["href"] for link in site["index.html"].select("li a")]
+    assert listed == [*lessons, "glossary.html", "rules.html"]
     terms = {cell.text for cell in site["glossary.html"].select("td")}
     assert terms >= {"切片", "分区", "排序", "合并", "分组", "溢写", "归并"}
 
@@ -79,7 +80,7 @@ def test_every_view_is_shown_as_a_still(site):
 def test_text_stays_text_and_each_output_takes_its_richest_form(source, tmp_path):
     page = soups(export_lessons(tmp_path / "site", source))["one.html"]
     assert page.title.text == "A < B"
-    assert page.select_one(".code").text.strip() == "print('<b>猫</b>')"
+    assert page.select_one(".highlight").text.strip() == "print('<b>猫</b>')"
     assert [output.text for output in page.select(".output")] == ["<b>猫</b>\n", "Oops", "still", "", ""]
     assert [(image["alt"], image["src"]) for image in page.select("img")] == [
         ('"chart"', "data:image/png;base64,AAAA"),
@@ -103,6 +104,7 @@ def test_a_second_export_renews_its_own_pages_and_leaves_other_files(source, tmp
         "index.html",
         "notes.html",
         "one.html",
+        "rules.html",
     }
 
 
@@ -119,3 +121,39 @@ def test_a_folder_without_notebooks_is_a_clear_error(tmp_path):
     with pytest.raises(MRLabError, match="no notebooks"):
         export_lessons(tmp_path / "site", str(tmp_path / "misspelt"))
     assert not list(tmp_path.iterdir())
+
+
+def exported(tmp_path, text, **cell):
+    """The page of a notebook that has one cell of prose."""
+    cells = [{"cell_type": "markdown", "source": text, **cell}]
+    (tmp_path / "第 1 课.ipynb").write_text(json.dumps({"cells": cells}), encoding="utf-8-sig")
+    return soups(export_lessons(tmp_path / "site", tmp_path))["第 1 课.html"]
+
+
+def test_formulas_are_set_and_their_text_stays_text(tmp_path):
+    page = exported(tmp_path, r"$r = Mr$, $$\frac{a}{b} < \text{<b>}$$ and `$code$`, but $x^$.")
+    inline, block = page.select("math")
+    assert (inline.text, inline["display"]) == ("r=Mr", "inline")
+    assert (block.mfrac.text, block.text, block["display"]) == ("ab", "ab<<b>", "block")
+    assert page.select_one("p code").text == "$code$"
+    assert "but $x^$." in page.text and not page.select("b")
+
+
+def test_a_teachers_pictures_are_inside_the_page(tmp_path):
+    (tmp_path / "beside.png").write_bytes(b"abc")
+    pasted = {"pasted.png": {"image/png": "AAAA"}}
+    page = exported(tmp_path, "![a](attachment:pasted.png) ![b](beside.png)", attachments=pasted)
+    assert [image["src"][14:] for image in page.select("img")] == [";base64,AAAA", ";base64,YWJj"]
+
+
+def test_a_link_to_a_lesson_with_a_chinese_name_is_kept(tmp_path):
+    link = exported(tmp_path, "[again](<第 1 课.ipynb#开始>)").select_one("p a")
+    assert unquote(link["href"]) == "第 1 课.html#开始"
+
+
+@pytest.mark.parametrize("content", [b"", b"[]", b"{}", b"\xff\xfe{"])
+def test_a_broken_notebook_is_named(source, tmp_path, content):
+    (source / "two.ipynb").write_bytes(content)
+    with pytest.raises(MRLabError, match="Cannot read .*two.ipynb"):
+        export_lessons(tmp_path / "site", source)
+    assert not (tmp_path / "site").exists()

@@ -130,6 +130,6 @@ def test_a_sheet_is_written_again_unless_it_was_edited(tmp_path):
 
 def test_a_file_in_place_of_the_folder_is_a_clear_error(tmp_path):
     (tmp_path / "notes").write_bytes(b"mine")
-    with pytest.raises(MRLabError, match="Cannot write in"):
+    with pytest.raises(MRLabError, match="where a folder is needed"):
         write_quiz(7, tmp_path / "notes")
     assert (tmp_path / "notes").read_bytes() == b"mine"
