@@ -1,5 +1,11 @@
 """Hadoop MapReduce with a glass wall. Start with `Job`; the files in `mrlab.stages` are the textbook."""
 
+import sys
+
+if "".join(sys.orig_argv[-len(sys.argv) :][:1]).endswith(("mrlab", "mrlab.exe")):
+    # We are the `mrlab` command, whose `main` cannot catch a Ctrl-C that comes during the imports below.
+    sys.excepthook = lambda kind, *rest: kind is KeyboardInterrupt or sys.__excepthook__(kind, *rest)
+
 import importlib
 import sys
 from typing import Any

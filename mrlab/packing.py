@@ -1,21 +1,23 @@
 """A folder tree as one SequenceFile, and back: Hadoop's cure for many small files.
 
 A record is a file: its relative path as Text, and its content as BytesWritable. Empty folders have
-no record, so the header's metadata lists them. Permissions and times are not kept.
+no record, so the header's metadata lists them. Permissions and times are not kept,
+but what is written is closed to anyone who could not read all that it was made from.
 """
 
 import json
 import os
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 
 from mrlab.errors import MRLabError, brief
+from mrlab.formats.listing import files_to_read
 from mrlab.io.limits import LARGEST_RECORD, TOO_LARGE
+from mrlab.io.paths import check_flag, explained, local_path, narrow
 from mrlab.io.sequence_reader import read_header
+from mrlab.io.staging import staging_folder
 from mrlab.io.writables import BytesWritable, Text
-from mrlab.runtime import scratch
 from mrlab.runtime.sequence_files import read_sequence_file, write_sequence_file
 
 FILE_COUNT = "mrlab.pack.files"
@@ -37,18 +39,12 @@ def pack(
     overwrite: bool = False,
 ) -> int:
     """Write every file under `folder`, hidden ones too, in order of name. Return how many there were."""
-    folder, file = Path(folder).expanduser(), Path(file).expanduser()
-    root, target = folder.resolve(), file.resolve()
+    check_flag("follow_links", follow_links)
+    root, target = local_path(folder).resolve(), local_path(file).resolve()
     if not root.is_dir():
         raise MRLabError(f"{folder} is not a folder. Name the folder to pack first, and then the new file.")
-    if os.path.lexists(file) and not (overwrite and _is_sequence_file(target)):
-        raise MRLabError(
-            f"{file} already exists. Name a new file; --overwrite replaces a SequenceFile, and nothing else."
-        )
-    try:
+    with explained(f"Cannot list {folder}"):
         names = sorted(name for name in _walk(root, "", follow_links, ()) if root / name != target)
-    except OSError as error:
-        raise MRLabError(f"Cannot list {folder}: {error}. Check its permissions.") from error
     files = [name for name in names if not name.endswith("/")]
     empty = [name[:-1] for name in names if name.endswith("/")]
     write_sequence_file(
@@ -59,14 +55,9 @@ def pack(
         codec=codec,
         metadata={FILE_COUNT: str(len(files)), EMPTY_FOLDERS: json.dumps(empty)},
         overwrite=overwrite,
+        private_as={root / part for name in names for part in (name, *Path(name).parents)},
     )
     return len(files)
-
-
-def _is_sequence_file(path: Path) -> bool:
-    with suppress(MRLabError):
-        return path.is_file() and bool(read_header(path))
-    return False
 
 
 def _walk(folder: Path, prefix: str, follow_links: bool, above: tuple[Path, ...]) -> Iterator[str]:
@@ -81,7 +72,9 @@ def _walk(folder: Path, prefix: str, follow_links: bool, above: tuple[Path, ...]
         if not (Text.check([name]) and is_safe(name)):
             raise MRLabError(f"The name {brief(name)} is not UTF-8, or could not be unpacked. Rename it.")
         if entry.is_symlink() and not follow_links:
-            raise MRLabError(f"{name} is a link. Remove it, or pack what it points to with --follow-links.")
+            raise MRLabError(
+                f"{name} is a link. Remove it, or pack what it points to with follow_links=True."
+            )
         if entry.is_dir():
             yield from _walk(Path(entry), name + "/", follow_links, (*above, real))
         elif not entry.is_file():
@@ -93,10 +86,8 @@ def _walk(folder: Path, prefix: str, follow_links: bool, above: tuple[Path, ...]
 
 
 def _content(path: Path) -> bytes:
-    try:
+    with explained(f"Cannot read {path}"):
         return path.read_bytes()
-    except OSError as error:
-        raise MRLabError(f"Cannot read {path}: {error.strerror}. Check its permissions.") from error
 
 
 def is_safe(name: str, windows: bool = os.name == "nt") -> bool:
@@ -110,19 +101,20 @@ def is_safe(name: str, windows: bool = os.name == "nt") -> bool:
 
 def unpack(file: str | os.PathLike[str], folder: str | os.PathLike[str]) -> int:
     """Write each record as a file under `folder`, which may exist: all of them, or none. Return how many."""
-    file, folder = Path(file).expanduser(), Path(folder).expanduser()
+    archives, folder = files_to_read(file), local_path(folder)
     root = folder.resolve()
-    if os.path.lexists(folder) and not root.is_dir():
-        raise MRLabError(f"{folder} is not a folder. Name the packed file first, and then a folder.")
-    try:
-        # A new, private folder holds no links, so nothing written in it can land anywhere else.
-        with scratch.staging_folder(root if root.exists() else root.parent) as staging:
-            count = _extract(file, staging / "new")
-            _move_all(list(_moves(staging / "new", root)))
-    except OSError as error:
-        raise MRLabError(
-            f"Cannot unpack into {folder}: {error.strerror}. Check its permissions and free space."
-        ) from error
+    if not archives or (os.path.lexists(folder) and not root.is_dir()):
+        problem = f"{folder} is not a folder" if archives else f"{file} holds no SequenceFile"
+        raise MRLabError(f"{problem}. Name the packed file first, and then a folder.")
+    # A new, private folder holds no links, so nothing written in it can land anywhere else.
+    with (
+        explained(f"Cannot unpack into {folder}"),
+        staging_folder(root if root.exists() else root.parent) as staging,
+    ):
+        (new := staging / "new").mkdir()
+        count = sum(_extract(archive, new) for archive in archives)
+        narrow([new, *new.rglob("*")], archives)
+        _move_all(list(_moves(new, root)))
     return count
 
 
@@ -141,7 +133,6 @@ def _extract(file: Path, root: Path) -> int:
             )
         return root / name
 
-    root.mkdir()
     count, name = 0, ""
     try:
         for name in _empty_folders(header.metadata.get(EMPTY_FOLDERS, "[]"), file):

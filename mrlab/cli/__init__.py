@@ -9,7 +9,9 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
+from typing import Any
 
+from mrlab.cli.advice import for_the_command_line
 from mrlab.cli.arguments import parse
 from mrlab.errors import MRLabError
 
@@ -21,6 +23,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         elif isinstance(stream, io.TextIOWrapper):  # Windows would encode a pipe in its local code page.
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     usual = signal.signal(signal.SIGTERM, _interrupt)
+    options: dict[str, Any] = {}
     try:
         command, options = parse(arguments)
         code = command(**options)
@@ -35,7 +38,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if sys.flags.dev_mode:  # python -X dev -m mrlab ...
             raise
         kind = "" if isinstance(error, MRLabError | OSError) else f"{type(error).__name__}: "
-        print(f"mrlab: {kind}{error}", file=sys.stderr)
+        print(f"mrlab: {kind}{for_the_command_line(error, options)}", file=sys.stderr)
         return 1
     finally:
         signal.signal(signal.SIGTERM, usual)

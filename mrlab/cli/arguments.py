@@ -122,7 +122,6 @@ def _streaming_options(add: Callable[..., Any]) -> None:
     add("-files", "-file", **many, metavar="A,B#NAME", help="copied to each task's working folder")
     add("-cmdenv", **many, type=_setting, metavar="NAME=VALUE", help="for the commands' environment")
     add("-jobconf", **many, dest="conf", type=_setting, metavar="KEY=VALUE", help="the old name of -D")
-    add("--encoding", help="that of the input files, such as gbk; the commands always get UTF-8")
 
 
 def _job_options(add: Callable[..., Any]) -> None:
@@ -133,6 +132,7 @@ def _job_options(add: Callable[..., Any]) -> None:
         action="store_true",
         help="replace an earlier job's output, once this one has succeeded",
     )
+    add("--encoding", help="that of the input files, such as gbk; default: UTF-8")
     add("--workers", type=int, metavar="N", help="how many processes; default: one per core for large input")
 
 

@@ -4,7 +4,9 @@ import sys
 from pathlib import Path
 from types import ModuleType
 
+from mrlab.cli.advice import InJobFile
 from mrlab.errors import MRLabError, as_task_error, brief
+from mrlab.io.paths import explained, local_path
 from mrlab.job.job import Job
 from mrlab.job.settings import CURRENT_NAME
 
@@ -12,9 +14,21 @@ Settings = list[tuple[str, str]]
 
 
 def run(
-    file: str, inputs: list[str], output: str, conf: Settings, overwrite: bool, workers: int | None
+    file: str,
+    inputs: list[str],
+    output: str,
+    conf: Settings,
+    encoding: str | None,
+    overwrite: bool,
+    workers: int | None,
 ) -> None:
-    job = load_job(Path(file)).replace(conf=last_of_each(conf))
+    job = load_job(local_path(file)).replace(conf=last_of_each(conf))
+    if encoding:
+        if "encoding" not in job.input_format.keywords():
+            raise MRLabError(
+                f"--encoding is for text, and {type(job.input_format).__name__} reads none. Drop it."
+            )
+        job = job.replace(input_format=job.input_format.replace(encoding=encoding))
     run_and_report(job, inputs, output, overwrite, workers)
 
 
@@ -37,10 +51,13 @@ def load_job(path: Path) -> Job:
     """Run the file as Python would, but under another name than `__main__`, and take its `job`."""
     import cloudpickle
 
-    try:
+    if path.suffix.lower() == ".ipynb":
+        raise MRLabError(
+            f"{path} is a notebook, and `mrlab run` takes a .py file. "
+            "Copy the job's code into one, and have it set `job`."
+        )
+    with explained(f"Cannot read the job file {path}"):
         source = path.read_bytes()
-    except OSError as error:
-        raise MRLabError(f"Cannot read the job file {path}: {error.strerror}. Check the path.") from error
     module = sys.modules["__job__"] = ModuleType("__job__")
     module.__file__ = str(path.resolve())
     cloudpickle.register_pickle_by_value(module)  # Workers get its functions, and do not run it again.
@@ -55,8 +72,8 @@ def load_job(path: Path) -> Job:
         problem = error if isinstance(error, MRLabError) else f"{type(error).__name__}: {error}"
         line = error.text if isinstance(error, SyntaxError) else as_task_error(error).line
         where = f"\n  Your code: {str(line).strip()}" if line else ""
-        raise MRLabError(f"Cannot load {path}. {problem}{where}") from error
+        raise InJobFile(f"Cannot load {path}. {problem}{where}") from error
     if not isinstance(job := vars(module).get("job"), Job):
         found = f"sets job to {brief(job)}" if "job" in vars(module) else "defines no `job`"
-        raise MRLabError(f"{path} {found}. Add a line such as: job = Job(mapper=..., reducer=...)")
+        raise InJobFile(f"{path} {found}. Add a line such as: job = Job(mapper=..., reducer=...)")
     return job

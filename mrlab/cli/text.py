@@ -5,11 +5,21 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
+from mrlab.cli.advice import for_the_command_line
 from mrlab.errors import MRLabError
-from mrlab.formats.listing import list_files
+from mrlab.formats.listing import files_to_read
 from mrlab.io.codecs import CHUNK, codec_named, read_chunks
+from mrlab.io.java import read_vint
 from mrlab.io.sequence_reader import read_header, read_stretches
-from mrlab.io.writables import BytesWritable
+from mrlab.io.writables import BytesWritable, Text, Writable
+
+
+class _StoredText(Writable):
+    """Text in any encoding, which `printed` gives back byte for byte, as it does plain text."""
+
+    def read(self, data: bytes, at: int) -> tuple[str, int]:
+        length, at = read_vint(data, at)
+        return data[at : at + length].decode(errors="surrogateescape"), at + length
 
 
 def text(paths: list[str]) -> int:
@@ -17,19 +27,13 @@ def text(paths: list[str]) -> int:
     code = 0
     for given in paths:
         try:
-            for path in _files(given):
+            for path in files_to_read(given):
                 sys.stdout.buffer.writelines(printed(path))
         except (MRLabError, PermissionError) as error:
             sys.stdout.flush()
-            print(f"mrlab: {error}", file=sys.stderr)
+            print(f"mrlab: {for_the_command_line(error)}", file=sys.stderr)
             code = 1
     return code
-
-
-def _files(given: str) -> list[Path]:
-    if Path(given).is_file():  # Even a hidden one: the shell turns out/* into out/_SUCCESS and the parts.
-        return [Path(given)]
-    return [file.path for file in list_files([given], map_files=True).files]
 
 
 def printed(path: Path) -> Iterator[bytes]:
@@ -43,10 +47,11 @@ def printed(path: Path) -> Iterator[bytes]:
 
 def _records(path: Path) -> Iterator[bytes]:
     """A line for each pair. A class that mrlab does not know is shown as its bytes."""
-    key_type, value_type = (type or BytesWritable for type in read_header(path).types())
-    for stretch in read_stretches(path):
+    types = tuple(_StoredText("Text") if type is Text else type for type in read_header(path).types())
+    key_type, value_type = (type or BytesWritable for type in types)
+    for stretch in read_stretches(path, types=types):
         pairs = zip(key_type.texts(stretch.keys), value_type.texts(stretch.values))
-        yield "".join([f"{key}\t{value}\n" for key, value in pairs]).encode()
+        yield "".join([f"{key}\t{value}\n" for key, value in pairs]).encode(errors="surrogateescape")
 
 
 def _gunzipped(path: Path) -> Iterator[bytes]:

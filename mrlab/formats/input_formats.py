@@ -109,8 +109,6 @@ class FixedLengthInputFormat(FileInputFormat):
 class CombineFileInputFormat(FileInputFormat):
     """Many small files for one map task. `create_record_reader` is called for each piece of a split."""
 
-    ignore_folders: bool = True
-
     def get_splits(self, files: list[InputFile]) -> Iterable[Split]:
         return combine_files(files, self.max_split_size, self.is_splitable)
 

@@ -15,6 +15,10 @@ CHUNK = 2**18
 Chunks = Iterable[bytes]
 
 
+class PastLimit(ValueError):
+    """Data that may well be sound, but is more than mrlab holds in memory."""
+
+
 class Codec(NamedTuple):
     """Hadoop: CompressionCodec."""
 
@@ -32,7 +36,7 @@ class Codec(NamedTuple):
         for chunk in self.unpack([data]):
             whole += chunk
             if len(whole) > LARGEST_RECORD:
-                raise ValueError(f"it decompresses to something {TOO_LARGE}")
+                raise PastLimit(f"it decompresses to something {TOO_LARGE}")
         return bytes(whole)
 
 
@@ -40,7 +44,7 @@ def _library(name: str) -> Any:
     """Load a compression library on first use, which keeps `import mrlab` quick."""
     if name == "zstd":
         name = "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd"
-    return sys.modules.get(name) or importlib.import_module(name)
+    return importlib.import_module(name)  # Unlike sys.modules, it waits for a thread that is loading it.
 
 
 def _pack_stream(new_compressor: Callable[[], Any], chunks: Chunks) -> Iterator[bytes]:
@@ -118,10 +122,11 @@ def _unpack_blocks(decompress_into: Callable[[bytes, bytearray], int], chunks: C
         return count
 
     while has(1):
-        missing = length()
+        missing = int.from_bytes(take(4))
         while missing:
             packed = take(length())
-            room = bytearray(min(missing, 256 * len(packed)))  # Neither codec packs tighter than 1 to 256.
+            # Neither codec packs tighter than 1 to 256.
+            room = bytearray(min(missing, 256 * len(packed), LARGEST_RECORD))
             count = decompress_into(packed, room)
             yield bytes(room[:count])
             missing -= count

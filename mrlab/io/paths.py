@@ -14,7 +14,9 @@ from mrlab.io.staging import staging_folder
 
 _URI = re.compile(r"(?s)([A-Za-z][A-Za-z0-9+.-]+):(?=[/\\])(?://([^/]*))?(.*)")
 """A scheme, a host and a path. One letter is a Windows drive, and `Path` leaves only one slash of two."""
-_LITTER = re.compile(r"(?is)desktop\.ini|(eh)?thumbs\.db|\$recycle\.bin|~\$.*|\.ds_store|\._.*|icon\r")
+_LITTER = re.compile(
+    r"(?is)desktop\.ini|(eh)?thumbs\.db|\$recycle\.bin|~\$.*|\.ds_store|\._.*|__macosx|icon\r"
+)
 
 
 def local_path(given: Any, what: str = "A path") -> Path:
@@ -79,7 +81,7 @@ def writing(
             with (new := staging / "new").open("wb") as file:
                 yield file
             check_free()  # Something may have been put there meanwhile.
-            narrow(new, [path, *sources] if path.exists() else sources)
+            narrow([new], [path, *sources] if path.exists() else sources)
             new.replace(path)
 
 
@@ -89,22 +91,26 @@ def _holds(path: Path, mark: bytes) -> bool:
     return not start or bool(re.search(mark, start))
 
 
-def narrow(path: Path, models: Iterable[Path]) -> None:
-    """Take from the group and from others each permission on `path` that one of the models denies them."""
-    own = path.stat()
-    mode = stat.S_IMODE(own.st_mode)
-    for model in map(os.stat, models):
-        group, others = model.st_mode >> 3 & 7, model.st_mode & 7
-        if model.st_gid != own.st_gid:  # Those in one group are others to the other.
-            group = others = group & others
-        for shift, allowed in (3, group), (0, others):
-            if stat.S_ISDIR(model.st_mode) and not allowed & 1:
-                allowed = 0  # Nothing can be read in a folder that may not be entered.
-            elif not stat.S_ISDIR(model.st_mode) and allowed & 4:
-                allowed |= 1  # Whoever may read a file may enter a folder made from it.
-            mode &= ~((7 ^ allowed) << shift)
-    with suppress(OSError):  # A memory stick or a shared drive may keep no permissions.
-        path.chmod(mode)
+def narrow(paths: Iterable[Path], models: Iterable[Path]) -> None:
+    """Take from the group and from others each permission on these paths that one of the models denies them."""
+    kinds = {(model.st_mode, model.st_gid) for model in map(os.stat, models)}
+    for path in paths:
+        own = path.stat()
+        mode = stat.S_IMODE(own.st_mode)
+        for model, group_id in kinds:
+            group, others = _allowed(model, model >> 3 & 7), _allowed(model, model & 7)
+            if group_id != own.st_gid:  # Those in one group are others to the other.
+                group = others = group & others
+            mode &= ~0o77 | group << 3 | others
+        with suppress(OSError):  # A memory stick or a shared drive may keep no permissions.
+            path.chmod(mode)
+
+
+def _allowed(model: int, bits: int) -> int:
+    """Nothing can be read in a folder that may not be entered. A file's readers may enter a folder made of it."""
+    if stat.S_ISDIR(model):
+        return bits if bits & os.X_OK else 0
+    return bits | os.X_OK if bits & os.R_OK else bits
 
 
 def check_flag(name: str, value: Any) -> None:

@@ -10,10 +10,11 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from mrlab.errors import MRLabError, brief
-from mrlab.io.codecs import Codec, codec_named
+from mrlab.io.codecs import Codec, PastLimit, codec_named
 from mrlab.io.composite import Composite
 from mrlab.io.java import read_vint
 from mrlab.io.limits import LARGEST_RECORD, TOO_LARGE
+from mrlab.io.paths import explained
 from mrlab.io.writables import BUILT_IN, Text, Types, Writable
 
 MAGIC = b"SEQ\x06"
@@ -31,41 +32,39 @@ class Source:
         """Where the part now being read began."""
 
     def take(self, count: int) -> bytes:
-        if not 0 <= count <= LARGEST_RECORD:
-            raise ValueError(f"a length of {count} bytes is negative or {TOO_LARGE}")
-        if count > self.size - self.file.tell():
+        if not 0 <= count <= self.size - self.file.tell():
             raise ValueError(f"{count} bytes should follow, but the file ends at {self.size}")
+        if count > LARGEST_RECORD:
+            raise PastLimit(f"a record or block of {count} bytes is {TOO_LARGE}")
         return self.file.read(count)
 
     def vint(self) -> int:
         first = self.take(1)
         return read_vint(first + self.take(read_vint(first, 0)[1] - 1), 0)[0]
 
-    def text(self) -> str:
-        return self.take(self.vint()).decode()
+    def text(self, errors: str = "strict") -> str:
+        return self.take(self.vint()).decode(errors=errors)
 
 
 @contextmanager
 def open_source(path: Path) -> Iterator[Source]:
     """Open a SequenceFile. Whatever goes wrong in reading it is reported with the offset."""
-    try:
-        file = path.open("rb")
-    except OSError as error:
-        raise MRLabError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
-    with file:
+    with explained(f"Cannot read {path}"), path.open("rb") as file:
         source = Source(file)
         try:
             yield source
         except MRLabError:
             raise
-        except MemoryError as error:
-            raise MRLabError(f"Out of memory at offset {source.mark} of {path.name}. Free some.") from error
+        except (PastLimit, ImportError, MemoryError) as error:
+            raise MRLabError(
+                f"{path.name} cannot be read here at offset {source.mark}: {str(error) or 'out of memory'}. "
+                "The file may well be sound. Write it with smaller records or blocks, or another codec."
+            ) from error
         except Exception as error:  # Each codec's library has error classes of its own.
-            advice = "Copy or write it again."
-            if isinstance(error, UnicodeError):
-                advice += " If its Text is in another encoding, read_sequence_file(raw=True) gives the bytes."
+            if getattr(error, "errno", None):  # The disk's fault, not the file's.
+                raise
             problem = f"{path.name} is cut off or damaged at offset {source.mark}"
-            raise MRLabError(f"{problem}: {error}. {advice}") from error
+            raise MRLabError(f"{problem}: {error}. Copy or write it again.") from error
 
 
 @dataclass(frozen=True)
@@ -114,7 +113,7 @@ class Header:
             raise MRLabError(f"{error} It is named at offset {at} of {name}.") from None
         if (entries := int.from_bytes(source.take(4))) > min(source.size, 2**20):
             raise ValueError(f"the header claims {entries} metadata entries")
-        metadata = {source.text(): source.text() for _ in range(entries)}
+        metadata = {source.text("replace"): source.text("replace") for _ in range(entries)}
         compression = ("none", "record", "block")[compressed + in_blocks]
         return cls(key_class, value_class, compression, codec, metadata, source.take(16))
 

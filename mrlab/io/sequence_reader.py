@@ -6,13 +6,15 @@ from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from mrlab.io.codecs import CHUNK, Codec
+from mrlab.errors import MRLabError, brief
+from mrlab.io.codecs import CHUNK, Codec, PastLimit
 from mrlab.io.java import read_vint
 from mrlab.io.limits import MOST_IN_BLOCK
 from mrlab.io.sequence_header import SYNC_ESCAPE, Header, Source, open_source
 from mrlab.io.writables import Writable
 
 _LENGTHS = struct.Struct(">ii")
+_UNREADABLE = (ValueError, IndexError, struct.error)
 
 
 class Stretch(NamedTuple):
@@ -58,10 +60,15 @@ def read_stretches(
                 raise ValueError("a block does not start with a sync")
             else:
                 stretch = _records(source, header.codec)
-            yield stretch._replace(
-                keys=_load(key_type, stretch.keys, stretch, source),
-                values=_load(value_type, stretch.values, stretch, source),
-            )
+            try:
+                stretch = stretch._replace(
+                    keys=key_type.load(stretch.keys) if key_type else stretch.keys,
+                    values=value_type.load(stretch.values) if value_type else stretch.values,
+                )
+            except _UNREADABLE:
+                _blame_record(stretch, (key_type, value_type), header, source)
+                raise
+            yield stretch
 
 
 def _find(source: Source, sync: bytes, start: int) -> int:
@@ -112,8 +119,10 @@ def _block(source: Source, codec: Codec) -> Stretch:
 
 
 def _vints(data: bytes, count: int) -> list[int]:
-    if not 0 <= count <= min(len(data), MOST_IN_BLOCK):
-        raise ValueError(f"a block claims {count} records, past its data or mrlab's limit of {MOST_IN_BLOCK}")
+    if not 0 <= count <= len(data):
+        raise ValueError(f"a block claims {count} records, which is more than its data")
+    if count > MOST_IN_BLOCK:
+        raise PastLimit(f"a block of {count} records is past mrlab's limit of {MOST_IN_BLOCK}")
     if len(data) == count and data.isascii():  # Each is a single byte.
         return list(data)
     numbers, at = [], 0
@@ -125,11 +134,32 @@ def _vints(data: bytes, count: int) -> list[int]:
     return numbers
 
 
-def _load(type: Writable | None, strings: list[bytes], stretch: Stretch, source: Source) -> list[Any]:
+def _blame_record(
+    stretch: Stretch, types: tuple[Writable | None, ...], header: Header, source: Source
+) -> None:
+    """Fail again, with the mark on the record. It is damage only if the file's own type cannot read it either."""
+    name, classes = Path(source.file.name).name, (header.key_class, header.value_class)
+    for source.mark, *strings in zip(stretch.starts, stretch.keys, stretch.values):
+        for string, asked, own, java_class in zip(strings, types, header.types(), classes):
+            error = _failure(asked, string)
+            if error and not _failure(own, string):
+                raise MRLabError(
+                    f"{name} holds {own or java_class} at offset {source.mark}, which cannot be read as {asked}. "
+                    "Name the types that it was written with, or none."
+                ) from error
+            if isinstance(error, UnicodeDecodeError):
+                raise MRLabError(
+                    f"{name} holds Text that is not valid UTF-8 at offset {source.mark}: {brief(error.object)}. "
+                    "`mrlab text` prints it as it is stored, and read_sequence_file(raw=True) gives its bytes."
+                ) from error
+            if error:
+                raise error
+
+
+def _failure(type: Writable | None, string: bytes) -> Exception | None:
     try:
-        return type.load(strings) if type else strings
-    except (ValueError, IndexError, struct.error):
-        assert type
-        for source.mark, string in zip(stretch.starts, strings):  # Fail again, with the mark on the record.
+        if type:
             type.load([string])
-        raise
+    except _UNREADABLE as error:
+        return error
+    return None

@@ -119,6 +119,8 @@ class Job(Options):
 
     def _change(self, given: dict[str, Any]) -> None:
         """Apply one call's keywords, then whatever `conf` says about the knobs that they leave alone."""
+        if misplaced := sorted(given.keys() & {*Job.run.__annotations__} - {*self.keywords()}):
+            raise MRLabError(f"{misplaced[0]}= belongs to run, not to Job: job.run(..., {misplaced[0]}=...).")
         new = checked_conf(given.pop("conf", None) or {})
         conf = {**self.conf, **new}
         Options.__init__(self, **given)

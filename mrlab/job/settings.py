@@ -20,6 +20,12 @@ def _mebibytes(value: Any) -> int:
     return int(float(value) * 2**20)
 
 
+def _paths(value: Any) -> list[Any]:
+    return (
+        list(value) if isinstance(value, list | tuple) else [path for path in str(value).split(",") if path]
+    )
+
+
 class Setting(NamedTuple):
     owner: str
     """"job", "input_format" or "output_format"."""
@@ -32,7 +38,7 @@ _IN, _OUT = "mapreduce.input.fileinputformat.", "mapreduce.output.fileoutputform
 SETTINGS = {
     "mapreduce.job.reduces": Setting("job", "reducers", _whole, ("mapred.reduce.tasks",)),
     "mapreduce.task.io.sort.mb": Setting("job", "sort_buffer", _mebibytes, ("io.sort.mb",)),
-    "mapreduce.map.sort.spill.percent": Setting("job", "spill_percent", float),
+    "mapreduce.map.sort.spill.percent": Setting("job", "spill_percent", float, ("io.sort.spill.percent",)),
     "mapreduce.task.io.sort.factor": Setting("job", "merge_factor", _whole, ("io.sort.factor",)),
     "mapreduce.map.combine.minspills": Setting(
         "job", "min_spills_for_combine", _whole, ("min.num.spills.for.combine",)
@@ -45,6 +51,7 @@ SETTINGS = {
     ),
     "mapreduce.map.maxattempts": Setting("job", "max_attempts", _whole, ("mapred.map.max.attempts",)),
     "mapreduce.reduce.maxattempts": Setting("job", "max_attempts", _whole, ("mapred.reduce.max.attempts",)),
+    "mapreduce.job.cache.files": Setting("job", "files", _paths, ("mapred.cache.files",)),
     "fs.local.block.size": Setting("input_format", "block_size", _whole),
     _IN + "split.minsize": Setting("input_format", "min_split_size", _whole, ("mapred.min.split.size",)),
     _IN + "split.maxsize": Setting("input_format", "max_split_size", _whole, ("mapred.max.split.size",)),
@@ -75,10 +82,13 @@ _SWITCH_OF = {
 }
 """As in Hadoop, these do nothing until their switch is on."""
 
-_HADOOPS = ("mapreduce.", "mapred.", "yarn.", "dfs.", "fs.", "io.", "hadoop.", "ipc.")
+_HADOOPS = (
+    "mapreduce.", "mapred.", "yarn.", "dfs.", "fs.", "io.", "hadoop.", "ipc.",
+    "map.output.key.", "num.key.fields.", "keep.failed.task.", "keep.task.files.", "jobclient.", "job.end.",
+)  # fmt: skip
 _REFUSED = re.compile(
-    r"mapred(uce)?\.(job\.|map\.|mapoutput\.)?(output\.)?"
-    r"(map|mapper|reduce|reducer|combine|combiner|partitioner|(in|out)put\.?format|key|value|\w+\.comparator)\.class"
+    r"(mapred|mapreduce|sequencefile)\..*(class|Class|comparator|(in|out)put\.?format)|map\.sort\.class"
+    r"|mapred(uce)?\.(input\.multipleinputs\..*|input\.dir\.(formats|mappers)|join\.expr|chain\..*)"
     r"|.*\.line(recordreader\.line)?\.maxlength|mapred\.linerecordreader\.maxlength"
     r"|mapreduce\..*\.(inputdir|outputdir|basename)|mapred\.(in|out)put\.dir|mapreduce\.totalorderpartitioner\.path"
 )
@@ -92,7 +102,10 @@ def checked_conf(conf: Any) -> dict[str, Any]:
     checked: dict[str, Any] = {}
     for key, value in conf.items():
         if _REFUSED.fullmatch(key):
-            raise MRLabError(f"mrlab cannot follow {key}. Say it in Python, with a keyword of Job or of run.")
+            raise MRLabError(
+                f"mrlab cannot follow {key}, and ignoring it could change the result. "
+                "Drop it, and give the code, format or path itself."
+            )
         if key not in CURRENT_NAME and "." in key and (hint := _near_miss(key)):
             raise MRLabError(f"{key} is not a Hadoop setting.{hint}")
         if (name := CURRENT_NAME.get(key) or key) in checked:

@@ -1,6 +1,8 @@
 """Before a job starts, check that each piece of a learner's code can be called as it will be."""
 
 import inspect
+from collections.abc import Iterator
+from types import CodeType
 from typing import Any
 
 from mrlab.errors import MRLabError, brief, did_you_mean, first_line
@@ -12,6 +14,11 @@ _ARGUMENTS = {
     "partitioner": ["key", "value", "reducers"], "sort_key": ["key"], "group_key": ["key"],
 }  # fmt: skip
 _BASES: dict[str, type] = {"mapper": Mapper, "combiner": Reducer, "reducer": Reducer}
+_HOOKS = {
+    "setup": ["setup", "configure", "init", "initialize", "mapperinit", "reducerinit", "combinerinit"],
+    "cleanup": ["cleanup", "close", "teardown", "finish", "finalize", "mapperfinal", "reducerfinal", "combinerfinal"],
+}  # fmt: skip
+"""Each hook's names here, in Hadoop's old API, in mrjob and in unittest, in lower case and without `_`."""
 _USE_CONTEXT = " The context is self.context, and self.context.conf has the job's parameters."
 
 
@@ -25,6 +32,7 @@ def check_code(job: Any) -> None:
             for name in "__init__", "setup", "cleanup":
                 if inspect.isfunction(method := inspect.getattr_static(code, name)):
                     _check_arguments(f"{role}'s {name}", method, ["self"], _USE_CONTEXT)
+            _check_hooks(code)
         elif callable(code) and not (base and isinstance(code, type)):
             _check_arguments(role, code, arguments)
         else:
@@ -55,3 +63,34 @@ def _method(code: type, base: type) -> Any:
             if near and not hasattr(base, other) and callable(getattr(code, other)):
                 raise MRLabError(f"{code.__name__}.{other} would never be called. Name it `{name}`.")
     return getattr(code, name)
+
+
+def _check_hooks(code: type) -> None:
+    """A misnamed `setup` or `cleanup` would silently never run. A method that the class itself uses is a helper."""
+    methods = [
+        (owner, name, method)
+        for owner in code.__mro__
+        for name, method in vars(owner).items()
+        if inspect.isfunction(method)
+    ]
+    used = {word for _, _, method in methods for word in _words(inspect.unwrap(method))}
+    for owner, name, method in methods:
+        if name in used or name in _HOOKS or name.endswith("__") or owner.__module__.startswith("mrlab."):
+            continue
+        for hook, names in _HOOKS.items():
+            plain = name.lower().replace("_", "")
+            like_it = plain in names or did_you_mean(plain, [hook], 0.8)
+            if like_it and hook not in vars(owner) and _takes_no_data(method):
+                raise MRLabError(f"{code.__name__}.{name} would never be called. Name it `{hook}`.")
+
+
+def _takes_no_data(method: Any) -> bool:
+    return list(inspect.signature(method).parameters)[1:] in ([], ["context"])
+
+
+def _words(function: Any) -> Iterator[str]:
+    """The attributes and strings that a function mentions, with those of the functions inside it."""
+    if isinstance(code := getattr(function, "__code__", function), CodeType):
+        yield from code.co_names
+        for constant in code.co_consts:
+            yield from [constant] if isinstance(constant, str) else _words(constant)

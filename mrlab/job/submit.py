@@ -8,6 +8,7 @@ from typing import Any
 
 from mrlab.errors import MRLabError, brief
 from mrlab.io.codecs import codec_of
+from mrlab.io.paths import local_path
 from mrlab.io.types import declared_types
 from mrlab.io.writables import Types
 from mrlab.job.inputs import MOST_SPLITS, Inputs, split_inputs
@@ -107,10 +108,7 @@ def with_total_order(job: Any, inputs: Any, frequency: float | None) -> TotalOrd
 
 
 def _output_path(output: Any) -> Path:
-    try:
-        path = Path(output).expanduser().resolve()
-    except (TypeError, ValueError):
-        raise MRLabError(f"output takes the path of a new folder, not {brief(output)}.") from None
+    path = Path(os.path.realpath(local_path(output, "output")))
     if path == Path.cwd().resolve():
         raise MRLabError(
             f"Output directory {path} already exists, and is the current folder. Name a new one."

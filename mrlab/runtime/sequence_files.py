@@ -6,13 +6,13 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from mrlab.errors import MRLabError
+from mrlab.formats.listing import files_to_read
 from mrlab.formats.output_formats import SequenceFileOutputFormat
+from mrlab.io.paths import writing
 from mrlab.io.sequence_reader import read_stretches
 from mrlab.io.sequence_writer import BLOCK_SIZE, SYNC_INTERVAL
 from mrlab.io.types import declared_types
 from mrlab.io.writables import LongWritable, Text, Types
-from mrlab.runtime import scratch
 from mrlab.stages import Pair
 from mrlab.stages.emit import Emitter
 
@@ -20,14 +20,13 @@ from mrlab.stages.emit import Emitter
 def read_sequence_file(
     path: str | os.PathLike[str], raw: bool = False, *, types: Any = None
 ) -> Iterator[Pair]:
-    """Yield the pairs of a SequenceFile, or of a MapFile's folder.
+    """Yield the pairs of a SequenceFile, a MapFile's folder, or each part in a folder or glob.
 
     A key or value comes as its serialised bytes if its class is unknown, or with `raw`. `types`
     reads the pairs as your own (key type, value type).
     """
-    path = Path(path)
-    path = path / "data" if (path / "data").is_file() else path
-    stretches = read_stretches(path, types=(None, None) if raw else declared_types(types))
+    wanted = (None, None) if raw else declared_types(types)
+    stretches = (stretch for file in files_to_read(path) for stretch in read_stretches(file, types=wanted))
     return chain.from_iterable(zip(stretch.keys, stretch.values) for stretch in stretches)
 
 
@@ -43,10 +42,12 @@ def write_sequence_file(
     sync_interval: int = SYNC_INTERVAL,
     block_size: int = BLOCK_SIZE,
     overwrite: bool = False,
+    private_as: Iterable[Path] = (),
 ) -> Types:
     """Write the pairs, and return their types. The options are those of `SequenceFileOutputFormat`.
 
-    The file appears only once it is whole, and replaces another only with `overwrite`.
+    The file appears only once it is whole, and replaces a SequenceFile only with `overwrite`.
+    It is closed to whoever may not read one of the files and folders in `private_as`.
     """
     format = SequenceFileOutputFormat(
         compression=compression,
@@ -56,20 +57,12 @@ def write_sequence_file(
         sync_interval=sync_interval,
         block_size=block_size,
     )
-    path = Path(path).resolve()
-    if path.exists() and not overwrite:
-        raise MRLabError(f"{path} already exists. Name a new file, or replace it with overwrite=True.")
     emitter = Emitter("source of records", declared_types(types))
     batches = emitter.run(
         [(lambda: iter(records.items() if isinstance(records, Mapping) else records), [()])]
     )
-    first = next(batches, None)
-    found = emitter.types or (LongWritable, Text)
-    try:
-        with scratch.staging_folder(path.parent) as staging:
-            with (staging / "new").open("wb") as file:
-                format.write_batches(file, chain([first] if first else [], batches), found, None)
-            (staging / "new").replace(path)
-    except OSError as error:
-        raise MRLabError(f"Cannot write {path}: {error}. Check the folder and its free space.") from error
+    with writing(path, "a SequenceFile", rb"\ASEQ[\x01-\x06]", overwrite, private_as) as file:
+        first = next(batches, None)
+        found = emitter.types or (LongWritable, Text)
+        format.write_batches(file, chain([first] if first else [], batches), found, None)
     return found

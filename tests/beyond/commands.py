@@ -1,5 +1,6 @@
 """Run the real `mrlab` command, and compare folder trees."""
 
+import re
 import subprocess
 import sys
 
@@ -13,6 +14,7 @@ def mrlab(*arguments, code=0, **options):
     )
     assert done.returncode == code, done.stderr
     assert "mrlab/cli" not in done.stderr.replace("\\", "/"), done.stderr
+    done.stderr = re.sub(r"(?m)^(map|reduce) \d+%.*\n", "", done.stderr)  # Only a slow run shows progress.
     return done
 
 

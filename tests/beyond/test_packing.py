@@ -47,7 +47,7 @@ def test_a_pack_inside_its_folder_does_not_hold_itself_and_is_replaced_only_on_r
 
 def test_overwrite_spares_a_file_that_is_no_sequence_file(tmp_path):
     make_tree(tmp_path, files := {"a": b"1", "essay.txt": b"my only copy"})
-    with pytest.raises(MRLabError, match="replaces a SequenceFile, and nothing else"):
+    with pytest.raises(MRLabError, match="is not a SequenceFile"):
         pack(tmp_path, tmp_path / "essay.txt", overwrite=True)
     assert tree(tmp_path) == files
 
@@ -163,7 +163,7 @@ def test_other_types_are_refused(tmp_path):
 def test_links_are_packed_only_on_request_and_loops_and_pipes_never(tmp_path):
     source, file = make_tree(tmp_path, {"source/a": "1", "secret": "2"}) / "source", tmp_path / "all.seq"
     (source / "b").symlink_to(tmp_path / "secret")
-    with pytest.raises(MRLabError, match="--follow-links"):
+    with pytest.raises(MRLabError, match="follow_links=True"):
         pack(source, file)
     pack(source, file, follow_links=True)
     (source / "loop").symlink_to(source)

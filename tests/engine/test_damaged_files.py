@@ -250,7 +250,9 @@ def test_lengths_past_the_limit_are_refused_under_a_memory_cap(tmp_path):
         with (tmp_path / "files" / name).open("wb") as file:
             file.truncate(2**29)
     outcomes = json.loads(run_script(tmp_path, UNDER_A_CAP))
-    assert {name: message for name, message in outcomes.items() if "limit" not in message} == {}
+    past_the_end = {"class-name.seq", "metadata.seq", "record.seq", "column.seq", "frame.snappy"}
+    assert {name for name, message in outcomes.items() if "limit" not in message} == past_the_end
+    assert all("damaged" in outcomes[name] for name in past_the_end)
     # Millions of empty records break no rule, so that file may be read instead.
     assert {*files, "sparse.txt", "sparse.whole"} - set(outcomes) <= {"block-of-nothing.seq"}
 
