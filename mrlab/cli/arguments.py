@@ -105,6 +105,8 @@ def _chosen(parser: Any, commands: Any, arguments: Sequence[str] | None) -> tupl
         options = vars(commands[name].parse_args(ours)) | {"jupyter_options": theirs}
     else:
         options = vars(commands[name].parse_intermixed_args(rest))
+    if name == "streaming":  # Hadoop minds the order of the flags.
+        options["words"] = rest
     return pkgutil.resolve_name(options.pop("function")), options
 
 
@@ -114,12 +116,17 @@ def _streaming_options(add: Callable[..., Any]) -> None:
     add("-output", required=True, metavar="OUT", help="a new folder for the part files")
     add("-mapper", metavar="CMD", help="reads lines, and writes key<tab>value lines; default: identity")
     add("-combiner", metavar="CMD", help="a reducer that is run on each spill of a map task")
-    add("-reducer", metavar="CMD", help="reads those lines, sorted by key; NONE makes a map-only job")
+    add(
+        "-reducer",
+        metavar="CMD",
+        help="reads those lines, sorted by key; or aggregate; or NONE for no reduce",
+    )
     add("-numReduceTasks", dest="reducers", metavar="N", help="default: 1")
-    add("-partitioner", metavar="CLASS", help="KeyFieldBasedPartitioner or HashPartitioner")
+    add("-partitioner", metavar="CLASS", help="such as org.apache.hadoop.mapred.lib.KeyFieldBasedPartitioner")
     add("-inputformat", default="TextInputFormat", metavar="CLASS", help="default: %(default)s")
     add("-outputformat", default="TextOutputFormat", metavar="CLASS", help="default: %(default)s")
-    add("-files", "-file", **many, metavar="A,B#NAME", help="copied to each task's working folder")
+    add("-files", "-file", "-cacheFile", **many, metavar="A,B#NAME", help="copied to each task's own folder")
+    add("-archives", "-cacheArchive", **many, metavar="A,B#NAME", help="zip or tar files, unpacked there")
     add("-cmdenv", **many, type=_setting, metavar="NAME=VALUE", help="for the commands' environment")
     add("-jobconf", **many, dest="conf", type=_setting, metavar="KEY=VALUE", help="the old name of -D")
 

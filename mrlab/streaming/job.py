@@ -2,40 +2,39 @@
 
 import os
 import re
-from collections.abc import Iterable, Mapping
-from pathlib import Path
+from collections.abc import Mapping
 from typing import Any
 
-from mrlab.errors import MRLabError, brief, did_you_mean
+from mrlab.errors import MRLabError, brief
 from mrlab.formats.input_formats import CombineFileInputFormat
 from mrlab.formats.listing import InputFile
+from mrlab.io.types import declared_types
 from mrlab.io.writables import Text
 from mrlab.job.job import Job
-from mrlab.packing import is_safe
 from mrlab.stages.partition import HashPartitioner
+from mrlab.streaming.aggregate import aggregate, combine
 from mrlab.streaming.key_fields import KeyFieldBasedComparator, KeyFieldBasedPartitioner
-from mrlab.streaming.pipes import DEFAULTS, PipeMapper, PipeReducer, as_variables, setting
+from mrlab.streaming.pipes import PipeMapper, PipeReducer
 from mrlab.streaming.script import Script
+from mrlab.streaming.settings import (
+    COMPARATOR,
+    MAPS,
+    PARTITION_FIELDS,
+    PARTITION_OPTIONS,
+    SEPARATOR,
+    SORT_OPTIONS,
+    as_tasks_see,
+    as_variables,
+)  # fmt: skip
+from mrlab.streaming.shipping import Files, named_files
 
-MAPS = "mapreduce.job.maps"
-SEPARATOR = "mapreduce.map.output.key.field.separator"
-PARTITION_OPTIONS = "mapreduce.partition.keypartitioner.options"
-PARTITION_FIELDS = "num.key.fields.for.partition"
-COMPARATOR = "mapreduce.job.output.key.comparator.class"
-SORT_OPTIONS = "mapreduce.partition.keycomparator.options"
-CURRENT_NAME = {
-    "mapred.map.tasks": MAPS,
-    "map.output.key.field.separator": SEPARATOR,
-    "mapred.text.key.partitioner.options": PARTITION_OPTIONS,
-    "mapred.output.key.comparator.class": COMPARATOR,
-    "mapred.text.key.comparator.options": SORT_OPTIONS,
-}
 _PIPES = {"mapper": PipeMapper, "combiner": PipeReducer, "reducer": PipeReducer}
 
 
 def streaming_job(
     *,
-    files: Iterable[str | os.PathLike[str]] = (),
+    files: Files = (),
+    archives: Files = (),
     cmdenv: Mapping[str, Any] | None = None,
     conf: Mapping[str, Any] | None = None,
     **options: Any,
@@ -43,20 +42,33 @@ def streaming_job(
     """A Job whose mapper, combiner and reducer may be commands: a string, or a list of words.
 
     files: files or folders, as "path" or "path#name", to copy into a working folder for each task.
+    archives: zip or tar files, named in the same way, to unpack there.
     cmdenv: environment variables for the commands.
-    Any other keyword is Job's; `partitioner` may also be the name of Hadoop's class.
+    Any other keyword is Job's; `partitioner` may also be the name of Hadoop's class, and `reducer` "aggregate".
     """
-    given = {CURRENT_NAME.get(key, key): value for key, value in (conf or {}).items()}
+    given = as_tasks_see(conf or {})
     conf = dict(given)  # Each setting that is followed here is taken out; Job sees to the rest.
-    _check_stream_settings(conf)
     _key_fields(options, conf)
     maps = conf.pop(MAPS, None)
     variables = as_variables({key: given[key] for key in given.keys() - conf.keys()})
     variables |= {name: str(value) for name, value in (cmdenv or {}).items()}
-    shipped = _shipped([files] if isinstance(files, str | os.PathLike) else files)
+    copied, unpacked = named_files(files), named_files(archives)
+    if twice := copied.keys() & unpacked.keys():
+        raise MRLabError(f"A file and an archive are both called {twice.pop()!r}. Add #NEW_NAME to one.")
+    if str(options.get("reducer")).lower() == "aggregate":  # As in Hadoop, it brings its own combiner.
+        options |= {"combiner": combine, "reducer": aggregate}
+    types = declared_types(options.get("map_output_types"))
     for role, base in _PIPES.items():
-        if isinstance(command := options.get(role), str | os.PathLike | list):
-            options[role] = _piped(base, command, shipped, variables)
+        if isinstance(command := options.get(role), str) and command.startswith("org.apache."):
+            options[role] = hadoop_class(
+                command, dict.fromkeys(["IdentityMapper", "IdentityReducer"]), f"-{role}"
+            )
+        elif isinstance(command, str | os.PathLike | list):
+            script = Script(
+                [command] if isinstance(command, os.PathLike) else command, copied, unpacked, variables
+            )
+            # A job takes a class, and pictures show its name.
+            options[role] = type(script.name, (base,), {"script": script, "map_output_types": types})
     if getattr(options.get("mapper"), "script", None):
         options.setdefault("map_output_types", (Text, Text))
         if getattr(options.get("reducer"), "script", None) or not options.get("reducer"):
@@ -80,24 +92,6 @@ def hadoop_class(name: str, known: Mapping[str, Any], option: str) -> Any:
     return known[short]
 
 
-def _piped(base: type, command: Any, files: Mapping[str, Path], variables: Mapping[str, str]) -> type | None:
-    if isinstance(command, str) and command.startswith("org.apache.") or command == "aggregate":
-        return hadoop_class(command, dict.fromkeys(["IdentityMapper", "IdentityReducer"]), "A command")
-    script = Script([command] if isinstance(command, os.PathLike) else command, files, variables)
-    return type(script.name, (base,), {"script": script})
-
-
-def _check_stream_settings(conf: Mapping[str, Any]) -> None:
-    known = [*DEFAULTS, *CURRENT_NAME, *CURRENT_NAME.values(), PARTITION_FIELDS]
-    for key in conf:
-        if key in DEFAULTS:
-            setting(conf, key)
-        elif key.startswith("stream."):
-            raise MRLabError(f"mrlab has no Streaming setting {key}.{did_you_mean(key, DEFAULTS, 0.8)}")
-        elif key not in known and (hint := did_you_mean(key, known, 0.96)):
-            raise MRLabError(f"{key} is not a Hadoop setting.{hint}")
-
-
 def _key_fields(options: dict[str, Any], conf: dict[str, Any]) -> None:
     """As in Hadoop, the -k options do nothing until their class is named."""
     separator = str(conf.get(SEPARATOR, "\t"))
@@ -117,20 +111,6 @@ def _key_fields(options: dict[str, Any], conf: dict[str, Any]) -> None:
         comparator = hadoop_class(str(conf.pop(COMPARATOR)), known, COMPARATOR)
         options["sort_key"] = comparator(str(conf.pop(SORT_OPTIONS, "")), separator)
         conf.pop(SEPARATOR, None)
-
-
-def _shipped(files: Iterable[str | os.PathLike[str]]) -> dict[str, Path]:
-    shipped: dict[str, Path] = {}
-    for given in (os.fspath(file) for file in files):
-        path, _, name = (given, "", "") if os.path.exists(given) else given.partition("#")
-        if not os.path.exists(path):
-            raise MRLabError(f"File {path} does not exist. Check -files, and the current folder.")
-        source = Path(os.path.abspath(path))
-        if not is_safe(name := name or source.name) or shipped.setdefault(name, source) != source:
-            raise MRLabError(
-                f"{given} cannot be called {name!r} in the task's folder. Write {path}#NEW_NAME."
-            )
-    return shipped
 
 
 def _with(format: Any, changes: type, **attributes: Any) -> Any:

@@ -1,31 +1,31 @@
 """Running one command of a task as a process. Hadoop: PipeMapRed.
 
-Its input waits in a file, and a thread drains its standard error. So whatever the script leaves
+One thread feeds its standard input, and another drains its standard error. So whatever the script leaves
 unread, and however much it writes, neither side can be left waiting for the other.
 """
 
 import os
 import re
 import shutil
-import subprocess
 import sys
-import threading
-from collections import Counter, deque
+import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack
-from functools import partial
+from contextlib import ExitStack, suppress
 from io import TextIOWrapper
 from pathlib import Path
 from textwrap import shorten
+from threading import Thread
 from typing import IO, Any
 
 from mrlab.errors import MRLabError, brief
 from mrlab.io.limits import LARGEST_RECORD, TOO_LARGE
 from mrlab.runtime import scratch
+from mrlab.streaming.process import running
+from mrlab.streaming.settings import setting, task_variables
+from mrlab.streaming.shipping import ship
+from mrlab.streaming.standard_error import StandardError
 
 CHUNK = 2**16
-SHOWN_LINES = 1000
-LAST_LINES = 30
 _FOR_PYTHON = {"PYTHONUTF8": "1", "PYTHONIOENCODING": "utf-8", "PYTHONUNBUFFERED": ""}
 """UTF-8 on Windows too, and no system call for each line where a container has asked for that."""
 _SHELL_ONLY = {"|", "<", ">", ">>", "&&", "||", ";"}
@@ -50,73 +50,79 @@ class Script:
     """A command, with the files and variables that it is given."""
 
     def __init__(
-        self, command: str | Sequence[Any], files: Mapping[str, Path], variables: Mapping[str, str]
+        self,
+        command: str | Sequence[Any],
+        files: Mapping[str, Path],
+        archives: Mapping[str, Path],
+        variables: Mapping[str, str],
     ) -> None:
+        if sys.platform == "emscripten":
+            raise MRLabError("Streaming starts processes, and a browser cannot. Install mrlab to run this.")
         words = split_command(command) if isinstance(command, str) else list(map(str, command))
         if not words:
             raise MRLabError("A command is empty. Give one such as 'python mapper.py'.")
         self.name = shorten(" ".join(Path(word).name if os.path.isfile(word) else word for word in words), 80)
-        self.folder, self.files, self.variables = Path.cwd(), dict(files), variables
-        copies = {source: name for name, source in files.items()}
-        for at, word in enumerate(words):
-            # Where tasks get a folder of their own, a file that the command names must be found there too.
-            if files and os.path.normpath(word) not in files and os.path.isfile(word):
-                if copy := copies.get(Path(os.path.abspath(word))):
-                    words[at] = copy
-                elif os.path.isabs(word) or ".." in Path(word).parts:
-                    words[at] = os.path.abspath(word)
-                else:
-                    self.files[word] = self.folder / word
-        self.words = self._program(words[0]) + words[1:]
+        self.folder, self.files, self.archives, self.variables = Path.cwd(), dict(files), archives, variables
+        self.ships = bool(files or archives)
+        self.words = list(map(self._within_reach, words)) if self.ships else words
+        is_own = self._is_shipped(self.words[0]) or os.path.isfile(self.words[0])
+        self.installed = None if is_own else _installed(self.words[0])
 
-    def _program(self, name: str) -> list[str]:
-        """We read a script's `#!` line ourselves, so that it needs no chmod, and runs on Windows too."""
-        path = self.files.get(os.path.normpath(name), self.folder / name)
-        if not path.is_file():
-            return [_installed(name)]
-        with path.open("rb") as file:
-            first = file.readline(256).decode("utf-8-sig", "replace")
-        own = name if self.files else str(path)
-        line = [word for word in first[2:].split() if not word.endswith("/env") and word != "-S"]
-        if first.startswith("#!") and line:
-            program = line[0] if os.path.isfile(line[0]) and os.path.isabs(line[0]) else Path(line[0]).name
-            return [_installed(program), *line[1:], own]
-        return [sys.executable, own] if path.suffix == ".py" else [str(path)]
+    def _is_shipped(self, word: str) -> bool:
+        return any(Path(word).is_relative_to(name) for name in [*self.files, *self.archives])
 
-    def run(self, lines: Iterable[str], variables: Mapping[str, str], errors: "Errors") -> Iterator[str]:
+    def _within_reach(self, word: str) -> str:
+        """Where tasks get a folder of their own, a file that the command names must be found there too."""
+        if self._is_shipped(word) or not os.path.isfile(word):
+            return word
+        source = Path(os.path.abspath(word))
+        if copies := [name for name, path in self.files.items() if path == source]:
+            return copies[0]
+        if os.path.isabs(word) or ".." in Path(word).parts:
+            return str(source)
+        self.files[word] = source
+        return word
+
+    def run(self, lines: Iterable[str], context: Any) -> Iterator[str]:
         """Give the script its input, and yield its output, some whole lines at a time."""
+        errors = StandardError(setting(context.conf, "stream.stderr.reporter.prefix"))
         with ExitStack() as stack:
-            stack.callback(scratch.remove, private := scratch.temporary_folder())
-            with (private / "input").open(
-                "w", encoding="utf-8", errors="surrogateescape", newline=""
-            ) as file:
-                file.writelines(lines)
-            process = self._start(private, variables)
-            stack.callback(process.wait)
-            stack.callback(process.kill)
-            reader = threading.Thread(target=errors.read, args=[process.stderr], daemon=True)
-            reader.start()
+            # The input waits in a file that has no name, so nothing is left of it however we end.
+            waiting = stack.enter_context(tempfile.TemporaryFile())
+            waiting.writelines(text.encode(errors="surrogateescape") for text in lines)
+            waiting.seek(0)
+            process = self._start(stack, task_variables(context))
+            Thread(target=_feed, args=[waiting, process.stdin], daemon=True).start()
+            (reader := Thread(target=errors.read, args=[process.stderr], daemon=True)).start()
             yield from self._output(stack.enter_context(TextIOWrapper(process.stdout, "utf-8")))
-            errors.exit_code = process.wait()
+            process.wait()
             reader.join()
+        if process.returncode and setting(context.conf, "stream.non.zero.exit.is.failure"):
+            raise MRLabError(
+                f"`{self.name}`: subprocess failed with code {process.returncode}.\n"
+                f"{errors.ending()}{self._not_shipped(errors.missed())}"
+            )
+        if errors.lines:
+            print(errors.messages(), file=sys.stderr)
+        for name, amount in errors.counts.items():
+            context.counter(*name).increment(amount)
 
-    def _start(self, private: Path, variables: Mapping[str, str]) -> Any:
-        folder = private / "work" if self.files else self.folder
+    def _start(self, stack: ExitStack, variables: Mapping[str, str]) -> Any:
+        folder = self.folder
+        if self.ships:
+            stack.callback(scratch.remove, folder := scratch.temporary_folder())
+            ship(self.files, self.archives, folder)
         environment = {**os.environ, **_FOR_PYTHON, **variables, **self.variables}
         try:
-            for name, source in self.files.items():
-                (folder / name).parent.mkdir(parents=True, exist_ok=True)
-                copy: Any = partial(shutil.copytree, dirs_exist_ok=True) if source.is_dir() else shutil.copy
-                copy(source, folder / name)
-            with (private / "input").open("rb") as file:
-                pipe = subprocess.PIPE
-                return subprocess.Popen(
-                    self.words, stdin=file, stdout=pipe, stderr=pipe, cwd=folder, env=environment
-                )
+            program = [self.installed] if self.installed else _with_interpreter(folder / self.words[0])
+            return stack.enter_context(running(program + self.words[1:], cwd=folder, env=environment))
         except (OSError, ValueError) as error:
-            raise MRLabError(
-                f"Cannot run program `{self.name}`: {error}. A script needs a first line such as #!/bin/sh."
-            ) from error
+            advice = (
+                ""
+                if isinstance(error, FileNotFoundError)
+                else " A script needs a first line such as #!/bin/sh."
+            )
+            raise MRLabError(f"Cannot run program `{self.name}`: {error}.{advice}") from error
 
     def _output(self, stream: IO[str]) -> Iterator[str]:
         """As in Hadoop, LF, CR and CRLF all end a line, and the last line needs no end."""
@@ -133,6 +139,33 @@ class Script:
                 f"`{self.name}` wrote {near}, which is not UTF-8. Have it write UTF-8."
             ) from error
 
+    def _not_shipped(self, missed: list[str]) -> str:
+        """Advice, if the script missed a file or module that lies here or beside a file that was shipped."""
+        folders = [self.folder, *(source.parent for source in self.files.values())] if self.ships else []
+        for name in (word + ending for word in missed for ending in ("", ".py")):
+            if os.path.isabs(name) or self._is_shipped(name) or not name.strip("./"):
+                continue
+            for path in (folder / name for folder in folders if os.path.exists(folder / name)):
+                return f"\n{name} was not shipped to the task's own folder. Add {path} to -files (in Python, files)."
+        return ""
+
+
+def _feed(file: IO[bytes], pipe: IO[bytes]) -> None:
+    """Large writes, since this thread gets few turns. A script that ends early closes the pipe."""
+    with suppress(OSError, ValueError), pipe:
+        shutil.copyfileobj(file, pipe, 2**22)
+
+
+def _with_interpreter(path: Path) -> list[str]:
+    """We read a script's `#!` line ourselves, so that it needs no chmod, and runs on Windows too."""
+    with path.open("rb") as file:
+        first = file.readline(256).decode("utf-8-sig", "replace")
+    line = [word for word in first[2:].split() if not word.endswith("/env") and word != "-S"]
+    if first.startswith("#!") and line:
+        program = line[0] if os.path.isfile(line[0]) and os.path.isabs(line[0]) else Path(line[0]).name
+        return [_installed(program), *line[1:], str(path)]
+    return [sys.executable, str(path)] if path.suffix == ".py" else [str(path)]
+
 
 def _installed(program: str) -> str:
     """`python` and `python3` mean this Python: many machines lack one or the other."""
@@ -142,30 +175,3 @@ def _installed(program: str) -> str:
         f"Cannot run program {brief(program)}: it is neither a file here nor on the PATH. "
         "Check its spelling, and put quotes inside the command around a path with spaces."
     )
-
-
-class Errors:
-    """What a script reports: counts and messages on standard error, and its exit code."""
-
-    def __init__(self, prefix: str) -> None:
-        self.counter_line = re.compile(re.escape(prefix) + r"counter:\s*([^,]*),([^,]*),([-+]?\d{1,19})\s*")
-        self.status_line = prefix + "status:"
-        self.counts: Counter[tuple[str, str]] = Counter()
-        self.first: list[str] = []
-        self.last: deque[str] = deque(maxlen=LAST_LINES)
-        self.lines = self.exit_code = 0
-
-    def read(self, pipe: IO[bytes]) -> None:
-        with TextIOWrapper(pipe, "utf-8", "replace") as stream:
-            for line in iter(partial(stream.readline, 4096), ""):
-                if match := self.counter_line.fullmatch(line):
-                    self.counts[match[1], match[2]] += int(match[3])
-                elif not line.startswith(self.status_line):
-                    self.lines += 1
-                    (self.first if self.lines <= SHOWN_LINES else self.last).append(line)
-
-    def messages(self) -> str:
-        """All of them, but for the middle of very many."""
-        lost = self.lines - len(self.first) - len(self.last)
-        text = "".join([*self.first, f"[{lost} lines left out]\n" if lost else "", *self.last])
-        return text.rstrip("\n")

@@ -3,13 +3,24 @@
 import gzip
 import json
 import os
+import shutil
 import sys
+import tarfile
 
 import psutil
 import pytest
 from commands import make_tree, mrlab, tree
 
-from mrlab import InlineRecords, InlineText, MRLabError, NLineInputFormat, read_sequence_file
+from mrlab import (
+    CombineTextInputFormat,
+    FloatWritable,
+    InlineRecords,
+    InlineText,
+    MRLabError,
+    NLineInputFormat,
+    read_sequence_file,
+    write_sequence_file,
+)
 from mrlab.streaming import streaming_job
 
 SCRIPTS = {
@@ -27,6 +38,7 @@ for word, rows in itertools.groupby((line.split("\\t") for line in sys.stdin), l
     "cat.py": "import sys\nsys.stdout.buffer.write(sys.stdin.buffer.read())",
 }
 ADDRESSES = "11.12.1.2\n11.14.2.3\n11.11.4.1\n11.12.1.1\n11.14.2.2\n"
+FIELDS = "stream.num.map.output.key.fields"
 LIBRARY = "org.apache.hadoop.mapred.lib."
 
 
@@ -116,14 +128,17 @@ def test_other_outputs_keep_the_old_names():
 @pytest.mark.parametrize(
     "flags, code, message",
     [
-        ("-archives a.zip", 2, "-archives"),
+        ("-archives ip -mapper cat.py", 1, "Cannot unpack"),
+        ("-archives in/a#x -files in/b#x", 1, "both called"),
+        ("-files hdfs://cluster/ip#x", 1, 'scheme "hdfs"'),
+        ("-D a=${a}", 1, "name itself"),
         ("-lazyOutput", 2, "-lazyOutput"),
         ("-conf site.xml", 2, "-conf"),
         ("-inputreader x", 2, "-inputreader"),
         ("-cmdenv oops", 2, "KEY=VALUE"),
         ("-inputformat com.example.TextInputFormat", 1, "class not found"),
         ("-partitioner Mine", 1, "class not found"),
-        ("-reducer aggregate", 1, "class not found"),
+        ("-mapper mapper.py -reducer aggregate", 1, "keys such as LongValueSum:"),
         ("-numReduceTasks two", 1, "number"),
         ("-mapper missing.py", 1, "Cannot run program 'missing.py'"),
         ("-mapper ip", 1, "Cannot run program `ip`"),
@@ -166,6 +181,119 @@ def test_there_is_no_shell():
 def test_how_lines_are_cut_into_pairs(written, conf, pairs):
     job = streaming_job(mapper=python(f"sys.stdout.buffer.write({written})"), reducers=0, conf=conf)
     assert job.run("in/a").records() == pairs
+
+
+@pytest.mark.parametrize(
+    "text, conf, totals",
+    [
+        ("x\t7\tmay\t2\nx\t7\tjune\t3\n", {FIELDS: 3}, "x\t7\tjune\t6\nx\t7\tmay\t4\n"),
+        ("x.7.2\nx.8.3\n", {FIELDS: 2, "stream.map.output.field.separator": "."}, "x.7\t4\nx.8\t6\n"),
+        ("x\t2\ny\t3\n", {"stream.num.reduce.output.key.fields": 2}, "x\t4\t\ny\t6\t\n"),
+        ("x\nx\ty\t3\n", {FIELDS: 2}, "x\t2\nx\ty\t6\n"),
+    ],
+)
+def test_a_combiner_keeps_its_keys_whole(text, conf, totals):
+    add = python(
+        "import itertools\n"
+        "rows = (line[:-1].rsplit('\\t', 1) for line in sys.stdin)\n"
+        "for key, some in itertools.groupby(rows, lambda row: row[0]):\n"
+        "    print(key, sum(int(count or 1) for _, count in some), sep='\\t')"
+    )
+    job = streaming_job(mapper="cat.py", combiner=add, reducer=add, conf=conf)
+    run = job.run(InlineText({"a": text, "b": text}))
+    assert run.parts[0].read_bytes().decode() == totals
+    assert run.counters["REDUCE_INPUT_GROUPS"] == 2
+
+
+def test_scripts_read_a_pipe():
+    tell = python("import stat; print(stat.S_ISFIFO(os.fstat(0).st_mode))")
+    assert streaming_job(mapper=tell).run("ip").records() == [("True", "")]
+    assert streaming_job(mapper="cat.py", reducer=tell).run("ip").records() == [("True", "")]
+
+
+@pytest.mark.parametrize(
+    "format, line",
+    [("SequenceFileInputFormat", "0.1\tA\tB\n"), ("SequenceFileAsTextInputFormat", "0.1\t41 09 42\n")],
+)
+def test_a_sequence_file_gives_hadoops_text(tmp_path, format, line):
+    write_sequence_file("readings", [(0.1, b"A\tB")], types=(FloatWritable, bytes))
+    mrlab(*f"streaming -input readings -inputformat {format} -mapper cat.py -output out".split())
+    assert parts(tmp_path) == [line]
+
+
+def test_a_reducer_reads_a_float_with_a_floats_digits():
+    job = streaming_job(
+        mapper=lambda offset, line: [("third", 1 / 3)],
+        map_output_types=(str, FloatWritable),
+        reducer="cat.py",
+    )
+    assert job.run("in/a").records() == [("third", "0.33333334")]
+
+
+def test_settings_are_filled_in_and_an_empty_one_is_unset(monkeypatch):
+    monkeypatch.setenv("TERM_NAME", "spring")
+    conf = {
+        "mapred.job.queue.name": "${env.TERM_NAME} ${year} ${unknown}", "year": 2, "note": "",
+        "mapreduce.job.reduces": "${year}", "stream.map.output.field.separator": "",
+    }  # fmt: skip
+    names = "mapreduce_job_queuename mapred_job_queue_name note"
+    job = streaming_job(mapper=python(f"print(*map(os.getenv, {names.split()}), sep='\\t')"), conf=conf)
+    assert job.run("ip").records() == [("spring 2 ${unknown}", "spring 2 ${unknown}\tNone")]
+    assert job.reducers == 2
+
+
+def test_a_combined_split_names_its_first_file():
+    tell = python("print(os.environ['mapreduce_map_input_file'][-4:], len(list(sys.stdin)))")
+    job = streaming_job(mapper=tell, input_format=CombineTextInputFormat())
+    assert job.run("in").records() == [("in/a 2", "")]
+
+
+@pytest.mark.parametrize("kind, name", [("zip", "kit.jar"), ("gztar", "kit.tgz"), ("tar", "kit.tar")])
+def test_an_archive_is_a_folder_that_may_hold_the_script(tmp_path, kind, name):
+    make_tree(
+        tmp_path, {"source/bin/tell.py": "print(open('kit/词').read(), open('a').read(1))", "source/词": "hi"}
+    )
+    os.rename(shutil.make_archive("made", kind, "source"), name)
+    shipping = ["-cacheArchive", f"{name}#kit", "-cacheFile", (tmp_path / "in/b").as_uri() + "#a"]
+    assert (
+        mrlab(
+            *["streaming", "-input", "ip", "-output", "out", "-mapper", "kit/bin/tell.py"], *shipping
+        ).stderr
+        == ""
+    )
+    assert parts(tmp_path) == ["hi 词\t\n"]
+
+
+def test_an_archive_may_not_point_outside_its_folder():
+    with tarfile.open("odd.tar", "w") as archive:
+        archive.add("ip", "../ip")
+    with pytest.raises(MRLabError, match="Cannot unpack .*odd.tar.*outside"):
+        streaming_job(mapper="cat.py", archives="odd.tar").run("ip")
+
+
+@pytest.mark.parametrize(
+    "code, advice",
+    [
+        ("open('in/b')", r"in/b was not shipped.*-files"),
+        ("open('stop words')", "stop words was not shipped"),
+        ("import shared", r"shared.py was not shipped.*code.shared.py to -files"),
+        ("open('nowhere')", r"'nowhere'\n  Stage"),
+        ("{}['ip']", r"'ip'\n  Stage"),
+        ("for n in xrange(3): pass", "Python 2"),
+        ("{}.has_key(1)", "Python 2"),
+        ("print 'a', 1", "Python 2"),
+    ],
+)
+def test_a_failure_names_its_cause_where_that_is_known(tmp_path, code, advice):
+    make_tree(tmp_path, {"code/try.py": code, "code/shared.py": "", "stop words": ""})
+    with pytest.raises(MRLabError, match=advice):
+        streaming_job(mapper="try.py", files="code/try.py").run("ip")
+
+
+def test_a_browser_is_told_in_one_line_that_it_cannot_stream(monkeypatch):
+    with monkeypatch.context() as patch, pytest.raises(MRLabError, match="^Streaming .* browser [^\\n]*$"):
+        patch.setattr(sys, "platform", "emscripten")
+        streaming_job(mapper="cat.py")
 
 
 def test_the_reducer_has_separators_of_its_own():
@@ -233,7 +361,10 @@ def test_standard_error_holds_counters_statuses_and_messages(capsys):
     lines = "reporter:counter:组,a b,5\r\nreporter:counter:组,a b,-2\nreporter:status:busy\nreporter:counter:x\nhello"
     run = streaming_job(mapper=python(f"sys.stderr.buffer.write({lines.encode()})")).run("in/a")
     assert run.counters["组", "a b"] == 3
-    assert capsys.readouterr().err == "reporter:counter:x\nhello\n"
+    assert capsys.readouterr().err == (
+        "Cannot parse counter line: reporter:counter:x. Give a group, a name and a whole number, "
+        "with no other comma: reporter:counter:GROUP,NAME,1\nhello\n"
+    )
 
 
 @pytest.mark.parametrize("role", ["mapper", "combiner", "reducer"])
