@@ -1,0 +1,11 @@
+"""Is a learner's code right? The exercises and `diagnose` both ask here.
+
+apart.py runs the code in a process of its own, within limits. There, bench.py runs a job on the real
+engine under any one schedule, and checks.py lists the schedules that must agree.
+"""
+
+from mrlab.judge.apart import Outcome, apart
+from mrlab.judge.bench import Bench
+from mrlab.judge.checks import Difference, disagreement
+
+__all__ = ["Bench", "Difference", "Outcome", "apart", "disagreement"]

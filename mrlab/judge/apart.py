@@ -1,0 +1,197 @@
+"""Run a learner's code so that the caller lives, whatever it does: in a new process, within limits."""
+
+import copyreg
+import linecache
+import os
+import random
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import count
+from types import FrameType
+from typing import Any
+
+from mrlab.errors import MRLabError, learners_line
+from mrlab.judge.process import STARTING, Process, Work, line_in, listeners, perform
+from mrlab.runtime import scratch
+from mrlab.runtime.sending import pack, unpack
+
+HASH_SEED = 1
+UNCHECKED = "so another hash seed, and state that tasks share, were not fully checked."
+
+
+@dataclass
+class Outcome:
+    yielded: list[Any] = field(default_factory=list)
+    stopped: str = ""
+    """Why the work did not reach its end, as in "Your code called exit()"."""
+    line: str = ""
+    """Where the learner's code was then."""
+    printed: str = ""
+    """The start of what was printed since the last yield."""
+    unchecked: str = ""
+    """If it had to run in the caller's process: a sentence on why, and on what that leaves open."""
+
+
+def apart(work: Work, *arguments: Any, seconds: float = 3, megabytes: int = 300) -> Outcome:
+    """Collect what the generator `work(*arguments)` yields. It has `seconds` to get to each yield.
+
+    >>> def work():
+    ...     yield "so far, so good"
+    ...     raise SystemExit
+    >>> outcome = apart(work)
+    >>> outcome.yielded, outcome.stopped
+    (['so far, so good'], 'called exit()')
+    """
+    if ipython := sys.modules.get("IPython.core.autocall"):  # A notebook's exit() would end its kernel.
+        for kind in ipython.ExitAutocall, ipython.ZMQExitAutocall:
+            copyreg.pickle(kind, lambda _: (partial, (sys.exit,)))
+    # Sources that are in no file are a notebook's cells.
+    cells = {name: entry for name, entry in dict(linecache.cache).items() if entry[1:2] == (None,)}
+    try:
+        packed = pack((_with_sources, (cells, work, arguments)))
+    except MRLabError as error:
+        unsent = str(error.__cause__)
+    else:
+        if sys.platform == "emscripten":
+            return Watch(seconds, megabytes).here(*unpack(packed), "There is only one process here")
+        watch = Watch(seconds, megabytes + 10 * len(packed) // 2**20)
+        watch.in_new_process(packed)
+        if not (unsent := watch.unsent):
+            return watch.outcome
+    return Watch(seconds, megabytes).here(
+        work, arguments, f"Your code cannot go to another process ({unsent})"
+    )
+
+
+def _with_sources(cells: dict[str, Any], work: Work, arguments: tuple[Any, ...]) -> Iterator[Any]:
+    linecache.cache.update(cells)
+    yield from work(*arguments)
+
+
+class _Stop(BaseException):
+    """Not an Exception, so that neither the engine nor the learner's `except Exception` takes it."""
+
+
+class Watch:
+    def __init__(self, seconds: float, megabytes: int) -> None:
+        self.seconds, self.megabytes, self.outcome = seconds, megabytes, Outcome()
+        self.allowed, self.spent = float(STARTING), 0.0
+        self.unsent = ""
+
+    def receive(self, kind: str, value: Any) -> None:
+        outcome = self.outcome
+        if kind in ("allow", "yield"):
+            self.allowed, self.spent = (kind == "allow" and value) or self.seconds, 0
+        if kind == "yield":
+            outcome.yielded.append(value)
+            outcome.printed = outcome.line = ""
+        elif kind == "print":
+            outcome.printed += value
+        elif kind == "line":
+            outcome.line = value or outcome.line
+        elif kind == "unsent":
+            self.unsent = value
+        elif kind == "end":
+            outcome.stopped = outcome.stopped or value
+            outcome.line *= bool(outcome.stopped)
+
+    def is_over(self, seconds: float, memory: float) -> bool:
+        self.spent += seconds
+        if memory > self.megabytes * 2**20:
+            self.outcome.stopped = f"took more than {self.megabytes} MB of memory"
+        elif self.spent > self.allowed:
+            self.outcome.stopped = f"was still running after {round(self.allowed, 1):g} s"
+        return bool(self.outcome.stopped)
+
+    def in_new_process(self, packed: bytes) -> None:
+        import psutil
+
+        def listen() -> None:
+            for message in process.ask(packed):
+                self.receive(*message)
+
+        folder = scratch.temporary_folder()  # A killed process cannot clear up after itself.
+        process = Process(HASH_SEED, TMPDIR=str(folder))
+        listener, first = threading.Thread(target=listen, daemon=True), psutil.Process(process.pid)
+        try:
+            listener.start()
+            for seconds, memory in _usage(first):
+                listener.join(0.02)
+                if not listener.is_alive() or self.is_over(seconds, memory):
+                    break
+        finally:
+            for one in _family(first):
+                with suppress(psutil.Error):
+                    one.kill()
+            with suppress(OSError), process:  # Leaving it closes its pipes, and waits for it.
+                pass
+            scratch.remove(folder)
+        listener.join()
+        self.outcome.yielded = [unpack(value)[0] for value in self.outcome.yielded]
+
+    def here(self, work: Work, arguments: tuple[Any, ...], why: str) -> Outcome:
+        """Look at the clock every so many lines of the learner's, and take an object for 100 bytes."""
+        lines, objects, last = count(), sys.getallocatedblocks(), time.monotonic()
+
+        def trace(frame: FrameType, event: str, value: Any) -> Any:
+            nonlocal last
+            if event == "call":
+                return learners_line(frame.f_code, 0) and trace
+            if next(lines) % 100 == 0:
+                before, last = last, time.monotonic()
+                if self.is_over(last - before, 100 * (sys.getallocatedblocks() - objects)):
+                    self.outcome.line = line_in([(frame, frame.f_lineno)])
+                    raise _Stop
+            return trace
+
+        tracer, numbers = sys.gettrace(), random.getstate()
+        listeners.append(self.receive)
+        try:
+            sys.settrace(trace)
+            with suppress(_Stop):
+                perform(work, arguments)
+        finally:
+            sys.settrace(tracer)
+            listeners.pop()
+            random.setstate(numbers)
+        self.outcome.yielded = [unpack(value)[0] for value in self.outcome.yielded]
+        self.outcome.unchecked = f"{why}, {UNCHECKED}"
+        return self.outcome
+
+
+def _family(process: Any) -> list[Any]:
+    """On Windows, the python.exe of a virtual environment only starts the real one."""
+    import psutil
+
+    with suppress(psutil.Error):
+        return [process, *process.children(recursive=True)]
+    return []
+
+
+def _usage(process: Any) -> Iterator[tuple[float, int]]:
+    """The seconds spent since the last look, and the most memory that one of the family holds.
+
+    Waiting for a core on a busy machine is not time spent. Windows calls every process running, so there it is.
+    """
+    import psutil
+
+    worked, last = dict[int, float](), time.monotonic()
+    for look in count():
+        if look % 5 == 0:
+            family = _family(process)
+        seconds, memory, running = 0.0, 0, False
+        for one in family:
+            with suppress(psutil.Error), one.oneshot():
+                before, worked[one.pid] = worked.get(one.pid, 0), sum(one.cpu_times()[:2])
+                seconds, memory = max(seconds, worked[one.pid] - before), max(memory, one.memory_info().rss)
+                running |= os.name != "nt" and one.status() in (
+                    psutil.STATUS_RUNNING,
+                    psutil.STATUS_DISK_SLEEP,
+                )
+        before, last = last, time.monotonic()
+        yield seconds if running else min(last - before, 1), memory  # A laptop may have slept.
