@@ -57,12 +57,10 @@ def on_solid(partition: int | None) -> str:
     return {"p0": "white", "line": "ink"}.get(solid(partition), "black")
 
 
-def variables(names: list[str], dark: bool) -> str:
-    """CSS declarations of these colours."""
-    return ";".join(f"--{name}:{COLOURS[name][dark]}" for name in names)
-
-
 def page_css() -> str:
-    """Every colour as a variable inside `.mr-live`, following JupyterLab's or VS Code's theme."""
-    light, dark = (variables(list(COLOURS), dark) for dark in (False, True))
-    return f".mr-live{{{light}}}:is([data-jp-theme-light=false],.vscode-dark) .mr-live{{{dark}}}"
+    """Every colour as a variable inside `.mr-live`: dark in a dark JupyterLab or VS Code, or a saved page."""
+    light, dark = (";".join(f"--{name}:{both[theme]}" for name, both in COLOURS.items()) for theme in (0, 1))
+    return (
+        f".mr-live{{{light}}}:is([data-jp-theme-light=false],.vscode-dark) .mr-live{{{dark}}}"
+        f"@media(prefers-color-scheme:dark){{.mr-page.mr-live,.mr-page .mr-live{{{dark}}}}}"
+    )

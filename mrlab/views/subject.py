@@ -2,8 +2,9 @@
 
 import os
 import re
+import warnings
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain, islice
 from math import ceil
@@ -24,9 +25,13 @@ from mrlab.stages.map import map_records
 from mrlab.stages.read import read_split
 from mrlab.stages.total_order import TotalOrderPartitioner
 from mrlab.trace.model import Trace
-from mrlab.views import editing
+from mrlab.views import cells, editing
 
 SAMPLED_RECORDS = 1000
+CHANGED = (
+    "The controls are not all that changed: with its first settings, the job now gives another answer too. Its "
+    "code, a variable that it reads or its input has changed, or it is random. Run the job and this cell again."
+)
 _LIKE_A_PATH = re.compile(r"\S+|.*[/\\].*|.*\.\w{1,8}")
 """One line that is a single word, or has a slash, or ends like a file's name."""
 
@@ -40,6 +45,42 @@ def add(word: Any, counts: Any) -> Iterator[Pair]:
     yield word, sum(counts)
 
 
+def _run(job: Job, inputs: Any) -> Run:
+    run = job.run(inputs, keep_records=False)
+    scratch.remove(run.output.parent)  # A view reads only the trace, and a slider makes many runs.
+    return run
+
+
+class _FirstRun:
+    """The run that a view began with. If it no longer repeats, a control is not all that changes the picture."""
+
+    run: Run | None = None
+    checked_at: Any = None
+    repeats = True
+
+    def check(self, run: Run) -> None:
+        first = self.run = self.run or run
+        if run is first:
+            return
+        now = (
+            cells.moment(first.job),
+            [f.path.stat().st_mtime_ns for f in first.trace.files if f.path.exists()],
+        )
+        if now != self.checked_at:
+            again = _run(first.job, first.inputs)
+            traced = first.trace.complete and again.trace.complete
+            self.checked_at, self.repeats = now, _answer(first, traced) == _answer(again, traced)
+        if not self.repeats:
+            warnings.warn(CHANGED, stacklevel=2)
+
+
+def _answer(run: Run, traced: bool) -> Any:
+    names = "MAP_OUTPUT_RECORDS", "MAP_OUTPUT_BYTES", "REDUCE_OUTPUT_RECORDS"
+    samples = [task.samples for task in run.trace.maps + run.trace.reduces]
+    records = [repr((record.key, record.value)) for record in run.trace.records] if traced else samples
+    return [run.counters[name] for name in names], records
+
+
 @dataclass(frozen=True)
 class Subject:
     job: Job
@@ -48,6 +89,7 @@ class Subject:
     """A finished run of this job on this input, which need not be repeated."""
     own_job: bool = True
     """False if the job is the view's example, whose settings the view may choose."""
+    first: _FirstRun = field(default_factory=_FirstRun, compare=False)
 
     @classmethod
     def of(cls, data: Any, job: Job | None, example: Any) -> "Subject":
@@ -115,10 +157,7 @@ class Subject:
         return max(1, ceil(size / parts)) if size <= editing.MOST_EDITED else None
 
     def run(self) -> Run:
-        if self.given:
-            return self.given
-        run = self.job.run(self.inputs, keep_records=False)
-        scratch.remove(run.output.parent)  # A view reads only the trace, and a slider makes many runs.
+        self.first.check(run := self.given or _run(self.job, self.inputs))
         return run
 
     def sample(self, trace: Trace) -> "Subject":

@@ -1,13 +1,14 @@
 """A small SVG builder. All text passes through `Svg.text`, so a record can never become markup."""
 
 import html
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from math import atan2, cos, sin
-from typing import Any
+from typing import Any, NamedTuple
 
 from mrlab.views import palette
-from mrlab.views.text import clip, label, visible, width, wrap
+from mrlab.views.text import clip, clip_among, label, visible, width, wrap
 
 WIDTH = 960
 """A notebook's output area at 1280x720 is about this wide. A picture shrinks to fit a narrower one."""
@@ -15,16 +16,21 @@ SIZE = 15
 CHIP = 22
 """The height of a record."""
 
-_STYLE = (
-    f".mr{{font:{SIZE}px Arial,Helvetica,'Liberation Sans',sans-serif;fill:var(--ink)}}"
-    ".mr text{white-space:pre}.mr .b{font-weight:700}.mr .middle{text-anchor:middle}.mr .end{text-anchor:end}"
-    ".mr .m{font-family:Menlo,Consolas,'DejaVu Sans Mono',monospace}"
-)
+_RULES = [
+    "text{white-space:pre}", ".b{font-weight:700}", ".middle{text-anchor:middle}", ".end{text-anchor:end}",
+    ".m{font-family:Menlo,Consolas,'DejaVu Sans Mono',monospace}",
+]  # fmt: skip
 
 
-def style_sheet(paints: Iterable[tuple[str, str]]) -> str:
-    """The classes that a picture uses. A paint is "fill" or "stroke", and a colour's name."""
-    return _STYLE + "".join(f".mr .{how[0]}{name}{{{how}:var(--{name})}}" for how, name in paints)
+def style_sheet(paints: Iterable[tuple[str, str]], live: bool) -> str:
+    """The classes that a picture uses. A paint is "fill" or "stroke", and a colour's name.
+
+    A live picture follows the page's theme. A still has plain light colours, which slide programs know.
+    """
+    colour = {name: f"var(--{name})" if live else light for name, (light, _) in palette.COLOURS.items()}
+    rules = _RULES + [f".{how[0]}{name}{{{how}:{colour[name]}}}" for how, name in paints]
+    font = f"font-size:{SIZE}px;font-family:Arial,Helvetica,'Liberation Sans',sans-serif"
+    return f".mr{{{font};fill:{colour['ink']}}}" + "".join(".mr " * live + rule for rule in rules)
 
 
 def badge_width(partition: int | None) -> int:
@@ -39,6 +45,14 @@ def _escaped(text: str) -> str:
     return html.escape(visible(text), quote=False)
 
 
+class _Text(NamedTuple):
+    attributes: str
+    whole: str
+    clipped: str
+    font: tuple[float, bool, bool]
+    anchor: str
+
+
 class Svg:
     """A picture. Colours are names from `palette.COLOURS`. Its height grows with what is drawn.
 
@@ -50,10 +64,26 @@ class Svg:
 
     def __init__(self, title: str, width: float = WIDTH, height: float = 0) -> None:
         self.title, self.width, self.height = visible(title), width, height
-        self.texts: list[str] = []
-        """Every piece of text, as drawn."""
-        self._parts: list[tuple[str, str]] = []  # Each as it is in the live picture, and in the still.
-        self._paints = {("fill", "paper"), ("fill", "ink")}
+        self._parts: list[str | _Text] = []
+        self._paints = {("fill", "paper")}
+
+    @property
+    def texts(self) -> list[str]:
+        """Every piece of text, as drawn. Those that were cut short, and look alike, keep where they differ."""
+        texts = [part for part in self._parts if isinstance(part, _Text)]
+        cut = defaultdict(set)
+        for text in texts:
+            if text.clipped != text.whole:
+                cut[text.font, text.anchor].add(text.whole)
+        return [
+            whole if clipped == whole else clip_among(whole, cut[font, anchor], width(clipped, *font), *font)
+            for _, whole, clipped, font, anchor in texts
+        ]
+
+    @property
+    def scene(self) -> dict[str, Any]:
+        """What the browser is sent."""
+        return {"svg": self.markup()}
 
     def rect(
         self, x: float, y: float, w: float, h: float, fill: str = "panel", stroke: str | None = None,
@@ -89,14 +119,14 @@ class Svg:
     ) -> float:  # fmt: skip
         """One line, whose middle is at height `y`, cut to `room` or at the picture's edge. Returns its width."""
         to_edge = {"start": self.width - x, "middle": 2 * min(x, self.width - x), "end": x}[anchor]
-        text = clip(visible(text), to_edge if room is None else room, size, mono, bold)
+        text, font = visible(text), (size, mono, bold)
+        clipped = clip(text, to_edge if room is None else room, *font)
         classes = ["m"] * mono + ["b"] * bold + [anchor] * (anchor != "start")
         paint = self._paint(None if fill == "ink" else fill, classes=classes)
         sized = f" font-size='{_n(size)}'" if size != SIZE else ""
         place = f"x='{_n(x)}' y='{round(y + 0.35 * size)}'"
-        self._add(f"<text {place}{sized}{paint}>{_escaped(text)}</text>", y + 0.6 * size)
-        self.texts.append(text)
-        return width(text, size, mono, bold)
+        self._add(_Text(place + sized + paint, text, clipped, font, anchor), y + 0.6 * size)
+        return width(clipped, *font)
 
     def fitted(self, x: float, y: float, w: float, *texts: str, size: float = 14) -> None:
         """In the middle of a box that starts at `x`, the first of these texts for which it has room."""
@@ -104,15 +134,9 @@ class Svg:
             self.text(x + w / 2, y, text, size=size, anchor="middle")
 
     def paragraph(
-        self,
-        x: float,
-        y: float,
-        text: str,
-        fill: str = "ink",
-        *,
-        size: float = SIZE,
-        room: float | None = None,
-    ) -> float:
+        self, x: float, y: float, text: str, fill: str = "ink",
+        *, size: float = SIZE, room: float | None = None,
+    ) -> float:  # fmt: skip
         """Wrapped text whose first line's middle is at `y`. Returns the `y` of the line that would follow."""
         for line in wrap(visible(text), room or self.width - x - 8, size):
             self.text(x, y, line, fill, size=size)
@@ -157,23 +181,26 @@ class Svg:
         given = "".join(
             f" data-{k}='{html.escape(visible(str(v)))}'" for k, v in data.items() if v is not None
         )
-        self._parts.append((f"<g{given}>" + (f"<title>{_escaped(tip)}</title>" if tip else ""), ""))
+        self._parts.append(f"<g{given}>" + (f"<title>{_escaped(tip)}</title>" if tip else ""))
         yield
-        self._parts.append(("</g>", ""))
+        self._parts.append("</g>")
 
     def markup(self, still: bool = False) -> str:
         """The live picture takes its style from the page. A still carries its own, and takes no clicks."""
-        style = ""  # A new style sheet at each redraw would make the browser restyle the whole notebook.
-        if still:
-            paints = sorted(self._paints)
-            light, dark = (palette.variables(sorted({name for _, name in paints}), d) for d in (False, True))
-            themes = f".mr{{{light}}}@media(prefers-color-scheme:dark){{.mr{{{dark}}}}}"
-            style = f"<style>{style_sheet(paints)}{themes}</style>"
-        w, h = _n(self.width), _n(self.height)
+        # A new style sheet at each redraw would make the browser restyle the whole notebook.
+        body = [f"<style>{style_sheet(sorted(self._paints), live=False)}</style>"] * still
+        w, h, texts = _n(self.width), _n(self.height), iter(self.texts)
+        body.append(f"<rect width='{w}' height='{h}' class='fpaper'/>")
+        for part in self._parts:
+            if isinstance(part, str):
+                body += [] if still and part.startswith(("<g", "</g")) else [part]
+            elif text := next(texts):
+                # Whatever font the browser finds, it then fills just the room that the layout gave it.
+                length = f"textLength='{_n(width(text, *part.font))}' lengthAdjust='spacingAndGlyphs'"
+                body.append(f"<text {part.attributes} {length}>{_escaped(text)}</text>")
         return (
             f"<svg xmlns='http://www.w3.org/2000/svg' class='mr' width='{w}' height='{h}' viewBox='0 0 {w} {h}' "
-            f"role='img' aria-label='{html.escape(self.title)}'>{style}"
-            f"<rect width='{w}' height='{h}' class='fpaper'/>{''.join(part[still] for part in self._parts)}</svg>"
+            f"role='img' aria-label='{html.escape(self.title)}'>{''.join(body)}</svg>"
         )
 
     def _repr_html_(self) -> str:
@@ -187,8 +214,8 @@ class Svg:
     def __repr__(self) -> str:
         return f"<Picture: {self.title}>"
 
-    def _add(self, markup: str, bottom: float) -> None:
-        self._parts.append((markup, markup))
+    def _add(self, part: str | _Text, bottom: float) -> None:
+        self._parts.append(part)
         self.height = max(self.height, round(bottom + 8))
 
     def _paint(
@@ -196,11 +223,8 @@ class Svg:
         classes: Iterable[str] = (),
     ) -> str:  # fmt: skip
         paints = [(how, name) for how, name in (("fill", fill), ("stroke", stroke)) if name]
-        for _, name in paints:
-            if name not in palette.COLOURS:
-                raise ValueError(
-                    f"{name!r} is not one of the palette's colours: {', '.join(palette.COLOURS)}."
-                )
+        if unknown := {name for _, name in paints} - palette.COLOURS.keys():
+            raise ValueError(f"{unknown} is not among the palette's colours: {', '.join(palette.COLOURS)}.")
         self._paints.update(paints)
         names = " ".join([*classes, *(how[0] + name for how, name in paints)])
         return (

@@ -2,15 +2,19 @@
 
 import re
 import unicodedata
+from bisect import bisect
+from collections.abc import Iterable
 from functools import lru_cache
+from itertools import groupby
+from os.path import commonprefix
 from typing import Any
 
 LONGEST = 400
 """No picture has room for more characters than this, so longer values are cut before any work is done."""
 
 _ARIAL = {
-    0.23: "'ijl", 0.28: " !,./:;I[\\]ft|", 0.36: '"()-`r{}*·', 0.5: "^Jcksvxyz", 0.61: "+<=>~FTZ×",
-    0.67: "&ABEKPSVXY", 0.73: "CDHNRUw", 0.78: "GOQ", 0.89: "Mm%", 1.02: "@W…→←—",
+    0.22: "'ijl‘’", 0.28: " !,./:;I[\\]ft|", 0.34: '"()-`r{}*·“”', 0.5: "^Jcksvxyz", 0.6: "+<=>~FTZ×",
+    0.67: "&ABEKPSVXY", 0.72: "CDHNRUw", 0.78: "GOQ", 0.85: "Mm%", 1: "@W…→←—",
 }  # fmt: skip
 _EMS = {character: ems for ems, characters in _ARIAL.items() for character in characters}
 _JOINERS = "\u200c\u200d"
@@ -36,12 +40,16 @@ def _has_shape(character: str) -> bool:
 def label(value: Any) -> str:
     r"""A key or value as a picture shows it: text bare, and anything else as Python writes it.
 
-    >>> print(label("ant"), label(""), label(b"\xff1"), label((1950, "x")), label(None))
-    ant '' b'\xff1' (1950, 'x') None
+    >>> print(label("ant"), label(""), label(" a"), label("      a"), label(b"\xff1"), label((1950, "x")))
+    ant '' ␣a ␣×6 a b'\xff1' (1950, 'x')
     """
+    if isinstance(value, str) and (indent := len(value) - len(value.lstrip(" \u3000"))):
+        value = ("␣" * indent if indent < 3 else f"␣×{indent} ") + value[indent:]
     if isinstance(value, str | bytes) and len(value) > LONGEST:
         return label(value[:LONGEST]) + "…"
-    if isinstance(value, tuple):
+    if type(value).__str__ is not object.__str__ and not isinstance(value, bytes):
+        value = str(value)  # A class's own toString.
+    elif isinstance(value, tuple):
         value = tuple(value)  # A NamedTuple's field names would take all the room.
     elif hasattr(value, "__dataclass_fields__"):
         value = tuple(getattr(value, name) for name in value.__dataclass_fields__)
@@ -51,30 +59,25 @@ def label(value: Any) -> str:
 
 @lru_cache(4096)
 def _ems(character: str, mono: bool) -> float:
-    if character.isascii():
-        return 0.602 if mono else _EMS.get(character, 0.56)
-    if character == "␣" and mono:
-        return 0.602
+    kind, wide = unicodedata.category(character), unicodedata.east_asian_width(character) in "WF"
     if character == "\ufe0f":  # It turns the symbol before it into an emoji.
         return 0.65
-    if unicodedata.category(character) in ("Mn", "Me", "Cf"):
+    if kind in ("Mn", "Me", "Cf"):
         return 0
-    wide = unicodedata.east_asian_width(character) in "WF"
-    if unicodedata.category(character) in ("So", "Sk") and (wide or character > "\uffff"):
-        return 1.38
-    if wide or character > "\u2e7f":
-        return 1
-    return 0.602 if mono and character < "\u2200" else _EMS.get(character, 0.7 if character < "\u2200" else 1)
+    if kind in ("So", "Sk") and (wide or character > "\uffff"):
+        return 1.25
+    return 1 if wide else 0.602 if mono else _EMS.get(character, 0.556 if character < "\u2190" else 0.8)
 
 
+@lru_cache(4096)
 def width(text: str, size: float = 15, mono: bool = False, bold: bool = False) -> float:
-    """About how many pixels the text takes, erring on the wide side.
+    """The pixels that the text takes in Arial or Menlo. `Svg.text` holds any other font to the same.
 
     >>> width("中文", 10), round(width("ab", 10, mono=True))
     (20, 12)
     """
     shapes = text if text.isascii() else (shape[0] for shape in _SHAPE.findall(text))
-    return sum(_ems(character, mono) for character in shapes) * size * (1.08 if bold and not mono else 1)
+    return sum(_ems(character, mono) for character in shapes) * size * (1.06 if bold and not mono else 1)
 
 
 def clip(text: str, room: float, size: float = 15, mono: bool = False, bold: bool = False) -> str:
@@ -85,11 +88,31 @@ def clip(text: str, room: float, size: float = 15, mono: bool = False, bold: boo
     """
     if width(text[: 2 * LONGEST], size, mono, bold) <= room + 0.01:
         return text
-    room -= width("…", size, mono, bold)
+    room -= width("…", size, mono, bold) - 0.01
     for shape in _SHAPE.finditer(text):
         if (room := room - width(shape[0], size, mono, bold)) < 0:
             return text[: shape.start()].rstrip(_JOINERS) + "…"
     return text
+
+
+def clip_among(text: str, others: Iterable[str], room: float, *font: Any) -> str:
+    """Like `clip`, but keeps the places where the text differs from others that begin as it does.
+
+    >>> clip_among("13726230503", ["13726230888", "159"], 50, 10, True)
+    '137…0503'
+    """
+    start, shapes = clip(text, room, *font), _SHAPE.findall(text[:LONGEST])
+    alike = (other for other in others if other != text and other.startswith(start[:-1]))
+    if not (forks := {len(_SHAPE.findall(commonprefix([text, other]))) for other in alike}):
+        return start
+    places = range(len(shapes))
+    nearest = sorted(places, key=lambda at: min(at + 0.5, *(max(at - f, 2 * (f - at)) for f in forks)))
+
+    def keeping(count: int) -> str:
+        runs = groupby(places, set(nearest[:count]).__contains__)
+        return "".join("".join(shapes[at] for at in run) if is_kept else "…" for is_kept, run in runs)
+
+    return keeping(max(0, bisect(places, room + 0.01, key=lambda count: width(keeping(count), *font)) - 1))
 
 
 def wrap(text: str, room: float, size: float = 15, mono: bool = False) -> list[str]:

@@ -1,6 +1,9 @@
 """A view: a function that draws, and the controls whose values it is given."""
 
 import html
+import os
+import warnings
+import weakref
 from collections.abc import Callable, Iterator
 from importlib.resources import files
 from itertools import product
@@ -9,43 +12,41 @@ from typing import Any, Self
 import anywidget
 import ipywidgets
 import traitlets
-from IPython.core.getipython import get_ipython
 from IPython.display import display
 
 from mrlab.errors import MRLabError, brief, did_you_mean
+from mrlab.io.paths import local_path, writing
+from mrlab.views import cells
 from mrlab.views.controls import Control, positions
 from mrlab.views.palette import COLOURS, page_css
 from mrlab.views.svg import Svg, style_sheet
 from mrlab.views.text import visible
 
-# A saved widget reopens as "model not found". So a still goes first, and this hides the widget
-# after it unless that is alive. A live one hides the still: see view.css.
-_HIDE_DEAD_WIDGET = (
-    "<style>.jp-OutputArea-child:has(.mr-twin)+.jp-OutputArea-child:not(:has(.mr-live)){display:none}</style>"
+# A saved widget does not reopen, so a still goes before it, which view.js hides while the widget lives.
+# The style only spares JupyterLab's readers its "model not found".
+_STILL = (
+    '<div class="mr-twin"><style>.jp-OutputArea-child:has(.mr-twin)+.jp-OutputArea-child:not(:has(.mr-live))'
+    '{display:none}</style>%s<p class="mr-wake"><em>Run this cell to bring the picture to life.</em></p></div>'
 )
+_SAVED = b"<!-- A picture from mrlab -->"
 
 
 def asset(name: str) -> str:
     return files("mrlab.views").joinpath(name).read_text(encoding="utf-8")
 
 
-STYLE = page_css() + style_sheet(product(["fill", "stroke"], COLOURS)) + asset("view.css")
-
-
-def has_front_end() -> bool:
-    """Whether there is a page to draw on. A terminal has none."""
-    return hasattr(get_ipython(), "kernel")
+_PAINTS = style_sheet(product(["fill", "stroke"], COLOURS), live=True)
+STYLE = page_css() + _PAINTS + asset("view.css") + asset("job/player.css")
 
 
 class Canvas(anywidget.AnyWidget):
-    """Shows a picture, and lights its linked parts on a click."""
+    """Shows a view's picture, and keeps the view alive for as long as it does."""
 
-    _esm = asset("view.js")
+    _esm = asset("job/player.js") + asset("view.js")
     _css = STYLE
     scene: Any = traitlets.Dict().tag(sync=True)
-
-    def show(self, picture: Any) -> None:
-        self.scene = {"svg": picture.markup()}
+    has_still = traitlets.Bool().tag(sync=True)
+    view: Any = traitlets.Any()
 
 
 class View:
@@ -60,17 +61,20 @@ class View:
     ['7 bytes']
     """
 
-    canvas_type = Canvas
-
     def __init__(self, draw: Callable[..., Svg], /, **controls: Control) -> None:
         self.draw, self.controls = draw, controls
         self.picture = draw(**self.values)
         self.error = ""
         """Why the last redraw failed, if it did. The picture is then the last good one."""
-        self._canvas: Canvas | None = None
+        self.warning = ""
+        """What was noticed during the last redraw, such as that the job's code has changed."""
+        self._canvases: weakref.WeakSet[Canvas] = weakref.WeakSet()
         self._message = ipywidgets.HTML(layout={"display": "none"}).add_class("mr-error")
+        # ipywidgets keeps a widget until it is closed, so the controls must not keep the view and its runs.
+        view = weakref.proxy(self)
         for control in controls.values():
-            control.observe(self._redraw, "value")
+            control.observe(lambda change: view._redraw(change), "value")
+        weakref.finalize(self, cells.close, [self._message, *controls.values()]).atexit = False
 
     @property
     def values(self) -> dict[str, Any]:
@@ -98,38 +102,60 @@ class View:
                 yield self.values
             control.value = start
 
-    def widget(self) -> Any:
-        """The controls above the live picture."""
-        self._canvas = self._canvas or self.canvas_type()
-        self._canvas.show(self.picture)
-        bar = ipywidgets.Box(list(self.controls.values())).add_class("mr-controls")
-        return ipywidgets.VBox([bar, self._message, self._canvas]).add_class("mr-view")
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the current picture as an SVG file, for slides."""
+        if local_path(path).suffix.lower() != ".svg":
+            raise MRLabError(
+                f"A picture is saved as SVG. Give a name like 'sort.svg', not {brief(str(path))}."
+            )
+        if self.error:
+            raise MRLabError(f"There is no picture for the controls as they stand. {self.error}")
+        with writing(path, "a picture that mrlab saved", b"^" + _SAVED) as file:
+            file.write(_SAVED + self.picture.markup(still=True).encode())
+
+    def widget(self, has_still: bool = False) -> Any:
+        """The controls, with any large text box beside them, above the live picture."""
+        canvas = Canvas(scene=self.picture.scene, view=self, has_still=has_still)
+        canvas.on_msg(lambda canvas, values, buffers: canvas.view.set(**values))
+        self._canvases.add(canvas)
+        boxes = [control for control in self.controls.values() if isinstance(control, ipywidgets.Textarea)]
+        small = ipywidgets.Box([control for control in self.controls.values() if control not in boxes])
+        bar = ipywidgets.Box([small] * bool(small.children) + boxes).add_class("mr-controls")
+        whole = ipywidgets.VBox([bar, self._message, canvas]).add_class("mr-view")
+        cells.close_when_run_again(whole, bar, small, canvas)
+        return whole
 
     def _redraw(self, change: Any) -> None:
         if not getattr(change.owner, "continuous_update", True):  # This may take seconds.
             self._dim(True)
-        try:
-            self.picture, self.error = self.draw(**self.values), ""
-            if self._canvas:
-                self._canvas.show(self.picture)
-        except Exception as error:  # Jupyter would put it in a log that nobody has open.
-            self.error = f"{type(error).__name__}: {error}"
-        self._message.value = html.escape("\n".join(map(visible, self.error[:2000].splitlines())))
-        self._message.layout.display = None if self.error else "none"
+        # Jupyter would put an error or a warning in a log that nobody has open.
+        with warnings.catch_warnings(record=True) as caught:
+            try:
+                self.picture, self.error = self.draw(**self.values), ""
+                for canvas in self._canvases:
+                    canvas.scene = self.picture.scene
+            except Exception as error:
+                self.error = f"{type(error).__name__}: {error}"
+        self.warning = "\n".join(
+            dict.fromkeys(str(w.message) for w in caught if w.category is not ResourceWarning)
+        )
+        self._say(self.error or self.warning)
         self._dim(bool(self.error))
+
+    def _say(self, message: str) -> None:
+        self._message.value = html.escape("\n".join(map(visible, message[:2000].splitlines())))
+        self._message.layout.display = None if message else "none"
 
     def _dim(self, is_stale: bool) -> None:
         """The picture fades while it does not match the controls. A live canvas ignores new classes of its own."""
         (self._message.add_class if is_stale else self._message.remove_class)("mr-stale")
 
     def _ipython_display_(self) -> None:
-        if not has_front_end():
+        if not cells.has_front_end():
             print(repr(self))
             return
-        still = f'<div class="mr-twin">{_HIDE_DEAD_WIDGET}{self.picture._repr_html_()}</div>'
-        display({"text/html": still, "text/plain": repr(self)}, raw=True)
-        live = self.widget()._repr_mimebundle_()
-        display(live | {"text/plain": "Run this cell to bring the picture to life."}, raw=True)
+        display({"text/html": _STILL % self.picture._repr_html_(), "text/plain": repr(self)}, raw=True)
+        display(self.widget(has_still=True)._repr_mimebundle_() | {"text/plain": ""}, raw=True)
 
     def __repr__(self) -> str:
         return repr(self.picture)

@@ -1,7 +1,8 @@
 from importlib.util import find_spec
 
 import pytest
-from jupyter_lab import CHROMIUM, chromium, jupyter_lab
+from jupyter_lab import CHROMIUM, SCREEN, chromium, jupyter_lab
+from measure import with_only
 from needs import need
 
 
@@ -29,3 +30,10 @@ def expect(browser):
 def lab(server):
     yield server
     server.close_pages()
+
+
+@pytest.fixture(scope="module", params=["DejaVu", "Liberation"])
+def font_page(request, browser, tmp_path_factory):
+    """A blank page in a browser whose only Latin fonts are of one family."""
+    with with_only(request.param, browser, tmp_path_factory.mktemp("fonts")) as other:
+        yield other.new_page(viewport=SCREEN)

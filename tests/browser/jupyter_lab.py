@@ -56,7 +56,8 @@ def jupyter_lab(browser, folder):
     token = secrets.token_hex()
     command = [
         sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root", "--ip=127.0.0.1", "--port=0",
-        "--expose-app-in-browser", "--LabApp.extension_manager=readonly", f"--ServerApp.root_dir={root}",
+        "--expose-app-in-browser", "--JupyterNotebookApp.expose_app_in_browser=True",
+        "--LabApp.extension_manager=readonly", f"--ServerApp.root_dir={root}",
     ]  # fmt: skip
     environment = os.environ | {name: str(path) for name, path in own.items()} | {"JUPYTER_TOKEN": token}
     with (folder / "server.log").open("wb") as log:
@@ -81,21 +82,29 @@ class Lab:
 
     def run(self, *cells, dark=False):
         """A page on which a new notebook of these code cells has been run."""
+        page = self.open(self.write(*cells), dark=dark)
+        self.command(page, "notebook:run-all-cells")
+        return page
+
+    def write(self, *cells):
+        """The name of a new notebook of these code cells."""
         name = f"notebook{next(self._numbers)}.ipynb"
         kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
         notebook = nbformat.v4.new_notebook(cells=[*map(nbformat.v4.new_code_cell, cells)], metadata=kernel)
         nbformat.write(notebook, self.root / name)
-        page = self.open(name, dark=dark)
-        self.command(page, "notebook:run-all-cells")
-        return page
+        return name
 
-    def open(self, name, dark=False, scale=1):
-        """A page that shows a notebook in `root`, with its kernel ready and nothing run."""
+    def visit(self, address, dark=False, scale=1):
         scheme = "dark" if dark else "light"
         page = self.browser.new_page(viewport=SCREEN, color_scheme=scheme, device_scale_factor=scale)
         self.pages.append(page)
         page.set_default_timeout(PATIENCE * 1000)
-        page.goto(f"{self.url}/lab/workspaces/w{next(self._numbers)}/tree/{quote(name)}?token={self.token}")
+        page.goto(f"{self.url}/{quote(address)}?token={self.token}")
+        return page
+
+    def open(self, name, dark=False, scale=1):
+        """A page that shows a notebook in `root`, with its kernel ready and nothing run."""
+        page = self.visit(f"lab/workspaces/w{next(self._numbers)}/tree/{name}", dark, scale)
         page.wait_for_function(
             "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status === 'idle'"
         )

@@ -1,3 +1,5 @@
+import gc
+import weakref
 from urllib.parse import unquote
 from xml.etree import ElementTree
 
@@ -112,3 +114,42 @@ def test_a_wrong_name_or_value_for_a_control_is_explained():
         view.set(part=2)
     with pytest.raises(MRLabError, match="parts cannot be 7"):
         view.set(parts=7)
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        ["13726230503", "13726238888", "13726230511", "15920133257"],
+        [f"logs/2027/{month}/server-{n}.txt" for month in ("01", "02") for n in "ab"],
+        ["床前明月光疑是地上霜", "床前明月光疑是地上雪"],
+    ],
+    ids=["phones", "paths", "chinese"],
+)
+def test_shortened_labels_keep_what_tells_them_apart(keys):
+    svg = Svg("Keys")
+    for key in keys * 2:
+        svg.text(0, 10, key, room=84, mono=True)
+    assert all("…" in text and width(text, mono=True) <= 84 for text in svg.texts)
+    assert len(set(svg.texts)) == len(keys) and svg.texts[: len(keys)] == svg.texts[len(keys) :]
+
+
+def test_an_indented_line_shows_its_words():
+    assert clip(label(" " * 30 + "Chapter one"), 120, mono=True) == "␣×30 Chapter…"
+    assert len({label(" " * spaces) for spaces in range(9)}) == 9
+
+
+def test_a_saved_picture_is_the_current_one_in_plain_svg(tmp_path):
+    view = View(share, parts=slider("Parts", 3, 0, 4)).set(parts=2)
+    view.save(tmp_path / "a.svg")
+    saved = (tmp_path / "a.svg").read_text(encoding="utf-8")
+    assert texts_in(saved) == ["6"] and "var(" not in saved
+    with pytest.raises(MRLabError, match="saved as SVG"):
+        view.save(tmp_path / "a.png")
+    with pytest.raises(MRLabError, match="no picture for the controls as they stand"):
+        view.set(parts=0).save(tmp_path / "a.svg")
+
+
+def test_controls_do_not_keep_a_view_that_nobody_holds():
+    view = weakref.ref(View(share, parts=(control := slider("Parts", 3, 0, 4))))
+    gc.collect()
+    assert view() is None and control.comm is None

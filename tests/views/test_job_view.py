@@ -1,4 +1,5 @@
 import gzip
+import os
 import random
 import subprocess
 import sys
@@ -226,9 +227,32 @@ def test_a_saved_page_has_one_script_whatever_the_records_say(tmp_path):
     assert page.count("<script") == page.count("</script") == 1 and "<!--" not in page
 
 
-def test_saving_into_a_missing_folder_says_what_to_do(tmp_path):
-    with pytest.raises(MRLabError, match="folder that exists"):
-        count_words().save_html(tmp_path / "missing" / "job.html")
+@pytest.mark.parametrize("name", ["job.html", "job.svg"])
+def test_saving_replaces_only_what_was_saved_before(tmp_path, name):
+    run, path = count_words(), tmp_path / "new" / name
+    save = run.save_html if name == "job.html" else job_view(run).save
+    save(path)
+    save(path)
+    assert "part-r-00001" in path.read_text(encoding="utf-8")
+    path.write_text("<svg>my only copy</svg>", encoding="utf-8")
+    with pytest.raises(MRLabError, match="so it is kept"):
+        save(path)
+    assert "my only copy" in path.read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("what", ["variable", "input"])
+def test_a_control_says_when_it_is_not_all_that_changed(tmp_path, what):
+    (path := tmp_path / "a.txt").write_bytes(b"ant bee\n")
+    weight = [1]
+    view = job_view(Job(mapper=lambda _, line: [(line, weight[0])]).run(path))
+    assert not view.set(reducers=2).warning
+    if what == "variable":
+        weight[0] = 2
+    else:
+        path.write_bytes(b"ant cow\n")
+        os.utime(path, (1, 1))
+    assert "The controls are not all that changed" in view.set(reducers=3).warning
+    assert len(view.picture.diagram.reduces) == 3
 
 
 def test_a_terminal_shows_a_run_as_one_line(tmp_path):

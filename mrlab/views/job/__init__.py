@@ -6,38 +6,28 @@ from mrlab.formats.input_formats import CombineFileInputFormat, NLineInputFormat
 from mrlab.job.job import Job
 from mrlab.job.run import Run
 from mrlab.job.submit import TRACED_BYTES
+from mrlab.views.cells import has_front_end
 from mrlab.views.controls import Control, ladder, pace, size_label, slider, toggle
 from mrlab.views.job.picture import JobPicture
 from mrlab.views.subject import Subject
-from mrlab.views.view import STYLE, Canvas, View, asset, has_front_end
+from mrlab.views.view import View
 
 MOST_PIECES = 200
 """No control goes so low as to make many more splits or spills than this."""
 _BUFFERS = [32, 48, 64, 80, 100, 128, 160, 200, 256, 400, 512, *(2**n for n in (10, 11, 12, 14, 16, 18, 20))]
 
 
-class Player(Canvas):
-    _esm = asset("job/player.js")
-    _css = STYLE + asset("job/player.css")
-
-    def show(self, picture: Any) -> None:
-        self.scene = picture.scene
-
-
-class JobView(View):
-    canvas_type = Player
-
-
 def job_view(run: Run) -> View:
     """Step through a run and follow its records. The run itself, and its output, never change."""
     controls = _controls(run)
     start = {name: control.value for name, control in controls.items()}
+    subject = Subject(run.job, run.inputs, run)
 
     def draw(**values: Any) -> JobPicture:
         changes = {name: value for name, value in values.items() if value != start[name]}
-        return JobPicture(Subject(run.job, run.inputs, run).changed(**_settings(run.job, changes)).run())
+        return JobPicture(subject.changed(**_settings(run.job, changes)).run())
 
-    return JobView(draw, **controls)
+    return View(draw, **controls)
 
 
 def display_run(run: Run) -> None:

@@ -3,12 +3,10 @@
 import html
 import json
 import os
-from pathlib import Path
 
-from mrlab.errors import MRLabError
+from mrlab.io.paths import writing
 from mrlab.job.run import Run
 from mrlab.views.job.picture import JobPicture
-from mrlab.views.palette import COLOURS, variables
 from mrlab.views.view import STYLE, asset
 
 _PAGE = """<!doctype html>
@@ -17,9 +15,7 @@ _PAGE = """<!doctype html>
 <meta name="viewport" content="width=device-width">
 <meta name="color-scheme" content="light dark">
 <title>{title}</title>
-<style>{css}
-@media (prefers-color-scheme: dark) {{ .mr-live {{ {dark} }} }}
-</style>
+<style>{css}</style>
 <body class="mr-live mr-page">
 <main></main>
 <noscript>{still}</noscript>
@@ -37,15 +33,10 @@ def save_html(run: Run, path: str | os.PathLike[str]) -> None:
     picture = JobPicture(run)
     page = _PAGE.format(
         title=html.escape(picture.title),
-        css=STYLE + asset("job/player.css"),
-        dark=variables(list(COLOURS), dark=True),
+        css=STYLE,
         still=picture._repr_html_(),
         script=asset("job/player.js"),
         scene=json.dumps(picture.scene).replace("<", "\\u003c"),  # Or a record could end the script.
     )
-    try:
-        Path(path).expanduser().write_text(page, encoding="utf-8")
-    except OSError as error:
-        raise MRLabError(
-            f"Cannot write {path}: {error.strerror}. Give a file name, such as 'job.html', in a folder that exists."
-        ) from error
+    with writing(path, "a page that save_html wrote", rb'<body class="mr-live mr-page">') as file:
+        file.write(page.encode())

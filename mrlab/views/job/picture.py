@@ -44,9 +44,13 @@ class JobPicture(Svg):
             bottom = self.paragraph(PAD, bottom + 9, note, "muted", size=14) - 9
 
         # The player keeps its own headings and counters in sight while the rest scrolls.
-        self.scene = self._scene(run)
+        self._live = self._scene(run)
         self._headings(self)
         self._counters(self.height + 2)
+
+    @property
+    def scene(self) -> dict[str, Any]:
+        return self._live
 
     def _scene(self, run: Run) -> dict[str, Any]:
         self._headings(headings := Svg("The phases", WIDTH))

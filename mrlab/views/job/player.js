@@ -45,7 +45,6 @@ function mount(el) {
   const root = el.appendChild(document.createElement("div"));
   root.className = "mr-live mr-player";
   root.tabIndex = 0;
-  root.dataset.lmSuppressShortcuts = "true"; // Or JupyterLab takes the arrow keys.
   root.innerHTML = FRAME;
   const one = (selector) => root.querySelector(selector);
   const all = (selector) => [...root.querySelectorAll(selector)];
@@ -183,22 +182,20 @@ function mount(el) {
     }
     root.focus({ preventScroll: true });
   });
-  root.addEventListener("keydown", (event) => {
-    const pressesButton = event.key === " " && event.target.matches("button");
-    if (!KEYS[event.key] || event.ctrlKey || event.metaKey || event.altKey || pressesButton) return;
-    event.preventDefault();
+  // On the window, to come before JupyterLab, which keeps every key that the player has no use for.
+  function onKey(event) {
+    const action = KEYS[event.key], isModified = event.ctrlKey || event.metaKey || event.altKey || event.shiftKey;
+    if (!action || isModified || !root.contains(event.target)) return;
     event.stopPropagation();
-    act(KEYS[event.key]);
-  });
-  return { show, stop: () => play(false), focus: () => root.focus() };
+    if (action === "play" && event.target.matches("button")) return;
+    event.preventDefault();
+    act(action);
+  }
+  addEventListener("keydown", onKey, true);
+  function remove() {
+    play(false);
+    removeEventListener("keydown", onKey, true);
+    root.remove();
+  }
+  return { show, remove, focus: () => root.focus() };
 }
-
-function render({ model, el }) {
-  const player = mount(el);
-  const draw = () => player.show(model.get("scene"));
-  model.on("change:scene", draw);
-  draw();
-  return player.stop;
-}
-
-export default { render };

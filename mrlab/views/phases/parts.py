@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
-import ipywidgets
 import traitlets
 
 from mrlab.errors import plural
@@ -176,20 +175,9 @@ def one_of(count: Control, name: str, value: int) -> Control:
     return control
 
 
-class _EditableView(View):
-    def widget(self) -> Any:
-        """With the edit box beside the other controls, so that the picture starts high on the screen."""
-        whole = super().widget()
-        *others, box = (bar := whole.children[0]).children
-        box.layout.width = "350px"
-        bar.children = [ipywidgets.Box(others, layout={"flex": "0 1 600px"}).add_class("mr-controls"), box]
-        return whole
-
-
 def editable(subject: Subject, draw: Callable[..., Svg], **controls: Control) -> View:
     """A view that calls `draw(subject, **values)`, with a box to edit the input if it is literal."""
     if (literal := subject.text) is not None:
         controls["text"] = textbox("Input", literal, rows=min(3, max(2, literal.count("\n") + 1)))
     pace(controls.values(), subject.size())
-    kind = View if literal is None else _EditableView
-    return kind(lambda text=None, **values: draw(subject.edited(text), **values), **controls)
+    return View(lambda text=None, **values: draw(subject.edited(text), **values), **controls)
