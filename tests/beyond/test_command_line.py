@@ -1,6 +1,7 @@
 import bz2
 import gzip
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -9,7 +10,8 @@ import time
 import pytest
 from commands import MRLAB, make_tree, mrlab, tree
 
-from mrlab import read_sequence_file, write_sequence_file
+from mrlab import MRLabError, read_sequence_file, write_sequence_file
+from mrlab.cli.advice import for_the_command_line
 from mrlab.cli.arguments import parse
 
 COMMANDS = ["lab", "run", "streaming", "text", "pack", "unpack", "quiz", "export"]
@@ -86,6 +88,62 @@ def test_a_bad_job_file_is_explained(tmp_path, source, message):
     assert sorted(os.listdir()) == ["in", "job.py"]
 
 
+COPY_JOB = "import mrlab\njob = mrlab.Job()"
+
+
+def test_run_takes_the_encoding_that_its_error_advises(tmp_path):
+    make_tree(tmp_path, {"job.py": COPY_JOB, "in": "分词".encode("gbk")})
+    said = mrlab("run", "job.py", "in", "out", code=1).stderr
+    assert "--encoding gbk" in said and "encoding=" not in said
+    mrlab("run", "job.py", "in", "out", "--encoding", "gbk")
+    assert tree(tmp_path / "out")["part-r-00000"].decode() == "0\t分词\n"
+
+
+def test_the_setting_that_an_error_advises_works(tmp_path):
+    make_tree(tmp_path, {"job.py": COPY_JOB, "in/deep/a": "x"})
+    advised = re.search(r"-D (\S+)", mrlab("run", "job.py", "in", "out", code=1).stderr)[1]
+    mrlab("run", "job.py", "in", "out", "-D", advised)
+    assert tree(tmp_path / "out")["part-r-00000"] == b"0\tx\n"
+
+
+@pytest.mark.parametrize(
+    "message, reworded",
+    [
+        ("Replace it with overwrite=True.", "Replace it with --overwrite."),
+        ("Pack it with follow_links=True.", "Pack it with --follow-links."),
+        ("Try sort_buffer=2097152.", "Try -D mapreduce.task.io.sort.mb=2."),
+        (
+            "Give FixedLengthInputFormat(record_length=...).",
+            "Give -D fixedlengthinputformat.record.length=....",
+        ),
+        ("Check it. To give the text itself, use InlineText(...).", "Check it."),
+        ("The key 'set workers=1' is in logs/workers=2 or workers=3/a.", None),
+        ("It failed.\n  Your code: job = f(a, workers=2)", None),
+    ],
+)
+def test_advice_is_reworded_and_the_users_own_text_is_not(message, reworded):
+    options = ["conf", "workers", "overwrite", "follow_links"]
+    assert for_the_command_line(MRLabError(message), options) == (reworded or message)
+
+
+def test_a_mistake_in_the_job_file_is_explained_in_python(tmp_path):
+    make_tree(tmp_path, {"job.py": "import mrlab\njob = mrlab.Job(workers=2)", "in": "x"})
+    assert "job.run(..., workers=...)" in mrlab("run", "job.py", "in", "out", code=1).stderr
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs signals")
+def test_ctrl_c_while_mrlab_is_being_imported_shows_no_traceback(tmp_path):
+    make_tree(tmp_path, {"linecache.py": "raise KeyboardInterrupt"})  # The first import of it is mrlab's.
+    done = subprocess.run([*MRLAB, "--help"], capture_output=True)
+    assert (done.returncode, done.stderr) == (-signal.SIGINT, b"")
+
+
+def test_text_prints_text_of_another_encoding_as_it_is_stored(tmp_path):
+    write_sequence_file(path := tmp_path / "a.seq", [("??", 1)])
+    path.write_bytes(path.read_bytes().replace(b"\2??", b"\2" + "词".encode("gbk")))
+    assert subprocess.check_output([*MRLAB, "text", path.as_uri()]).decode("gbk") == "词\t1\n"
+
+
 def test_help_lists_every_command():
     assert set(COMMANDS) <= set(mrlab().stdout.split())
     assert mrlab("--version").stdout.startswith("mrlab 0.")
@@ -104,6 +162,8 @@ def test_each_command_has_help_with_an_example(command):
         ("run job.py", 2, "required"),
         ("run job.py -D oops in out", 2, "KEY=VALUE"),
         ("run job.py in out", 1, "Cannot read the job file"),
+        ("run week3.IPYNB in out", 1, "takes a .py file"),
+        ("text hdfs:///in", 1, 'scheme "hdfs"'),
         ("text missing", 1, "does not exist"),
         ("pack missing file", 1, "not a folder"),
         ("pack . file --codec rar", 1, "rar"),
