@@ -4,7 +4,9 @@ import sys
 
 if "".join(sys.orig_argv[-len(sys.argv) :][:1]).endswith(("mrlab", "mrlab.exe")):
     # We are the `mrlab` command, whose `main` cannot catch a Ctrl-C that comes during the imports below.
-    sys.excepthook = lambda kind, *rest: kind is KeyboardInterrupt or sys.__excepthook__(kind, *rest)
+    sys.excepthook = lambda kind, *rest: (
+        None if kind is KeyboardInterrupt else sys.__excepthook__(kind, *rest)
+    )
 
 import importlib
 import sys

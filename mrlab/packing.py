@@ -41,9 +41,11 @@ def pack(
     """Write every file under `folder`, hidden ones too, in order of name. Return how many there were."""
     check_flag("follow_links", follow_links)
     root, target = local_path(folder).resolve(), local_path(file).resolve()
-    if not root.is_dir():
-        raise MRLabError(f"{folder} is not a folder. Name the folder to pack first, and then the new file.")
     with explained(f"Cannot list {folder}"):
+        if not root.is_dir():
+            raise MRLabError(
+                f"{folder} is not a folder. Name the folder to pack first, and then the new file."
+            )
         names = sorted(name for name in _walk(root, "", follow_links, ()) if root / name != target)
     files = [name for name in names if not name.endswith("/")]
     empty = [name[:-1] for name in names if name.endswith("/")]
@@ -55,7 +57,7 @@ def pack(
         codec=codec,
         metadata={FILE_COUNT: str(len(files)), EMPTY_FOLDERS: json.dumps(empty)},
         overwrite=overwrite,
-        private_as={root / part for name in names for part in (name, *Path(name).parents)},
+        private_as={root / part for name in map(Path, names) for part in (name, *name.parents)} | {root},
     )
     return len(files)
 

@@ -47,6 +47,8 @@ def list_files(
         if is_hidden(path.name):
             listing.skipped.append(name)
         elif path.is_file():
+            if not os.access(path, os.R_OK):
+                raise MRLabError(f"Cannot read {path}: Permission denied. Check its permissions.")
             listing.files.append(InputFile(path, path.stat().st_size, name))
         elif not path.is_dir():
             raise MRLabError(
@@ -65,7 +67,7 @@ def list_files(
         for name in ["data"] if is_map_file(folder) else sorted(os.listdir(folder)):
             add(folder / name, prefix + name, above)
 
-    named = [(given, _absolute(given)) for given in map(os.fspath, paths)]
+    named = [(given, _absolute(given)) for given in (os.fspath(path) for path in paths)]
     all_named = {path for _, path in named}
     for given, whole in named:
         with explained(f"Cannot list the input {given[:200]}"):
@@ -82,7 +84,7 @@ def files_to_read(given: str | os.PathLike[str]) -> list[Path]:
     path = local_path(given)
     if os.path.isfile(path):
         return [path]
-    return [file.path for file in list_files([given], map_files=True).files]
+    return [file.path for file in list_files([given], recursive=True, map_files=True).files]
 
 
 def matching(given: str | os.PathLike[str]) -> list[Path]:

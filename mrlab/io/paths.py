@@ -133,4 +133,6 @@ def explained(failure: str) -> Iterator[None]:
             advice = "Part of that path is a file, where a folder is needed."
         else:
             advice = "Check the path."
-        raise MRLabError(f"{failure}: {error.strerror or error}. {advice}") from error
+        culprit = str(error.filename or "")
+        where = "" if culprit in failure or ".mrlab-" in culprit else f" ({culprit})"
+        raise MRLabError(f"{failure}: {error.strerror or error}{where}. {advice}") from error

@@ -15,10 +15,11 @@ _PREFIX = f".mrlab-{zlib.crc32(os.fsencode(platform.node())):08x}-"
 
 def owned_folder(parent: Path) -> Path:
     """A new, private folder. Any beside it that a killed process on this machine left are cleared."""
-    for name in os.listdir(parent):
-        match = re.fullmatch(re.escape(_PREFIX) + r"(\d{1,9})-\w{8}", name)
-        if match and int(match[1]) != os.getpid():
-            with suppress(ImportError):  # A browser has no psutil, and no other processes.
+    # A hand-in folder may not be listed, and a browser has neither psutil nor other processes.
+    with suppress(OSError, ImportError):
+        for name in os.listdir(parent):
+            match = re.fullmatch(re.escape(_PREFIX) + r"(\d{1,9})-\w{8}", name)
+            if match and int(match[1]) != os.getpid():
                 import psutil
 
                 if not psutil.pid_exists(int(match[1])) and not (parent / name).is_symlink():

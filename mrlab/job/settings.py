@@ -116,6 +116,8 @@ def checked_conf(conf: Any) -> dict[str, Any]:
 
 def _near_miss(key: str) -> str:
     """A slip of the fingers, as against a real key that only shares a long prefix with one of ours."""
+    if key == "mapreduce.am.max-attempts":  # The one key of Hadoop's own defaults that looks like a slip.
+        return ""
     similar = [name for name in CURRENT_NAME if sum((Counter(name) - Counter(key.lower())).values()) <= 2]
     return did_you_mean(key.lower(), [name for name in similar if abs(len(name) - len(key)) <= 2], 0.88)
 

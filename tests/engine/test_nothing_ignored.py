@@ -76,6 +76,10 @@ def test_other_keys_about_classes_are_accepted():
     assert job.ignored == ["mapreduce.job.classloader", "keep.failed.task.files"]
 
 
+def test_a_real_key_is_not_taken_for_a_slip():
+    assert Job(conf={"mapreduce.am.max-attempts": 2}).ignored == ["mapreduce.am.max-attempts"]
+
+
 def test_the_old_name_of_the_spill_share():
     assert Job(conf={"io.sort.spill.percent": 0.25}).spill_percent == 0.25
 

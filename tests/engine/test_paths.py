@@ -203,6 +203,8 @@ def test_a_folder_or_glob_of_parts_reads_as_one_sequence_file():
     Job(reducers=2, output_format=SequenceFileOutputFormat()).run(InlineRecords(pairs), "out")
     assert list(read_sequence_file("out")) == list(read_sequence_file("out/*")) == pairs
     assert (unpack("out", "files"), sorted(os.listdir("files"))) == (2, ["a", "b"])
+    os.renames("out/part-r-00001", "out/rest/part-r-00001")
+    assert list(read_sequence_file("out")) == pairs
     write_sequence_file("_partition.lst", pairs)
     assert list(read_sequence_file("_partition.lst")) == pairs
 
