@@ -11,7 +11,7 @@ from pathlib import Path
 import mrlab
 from mrlab.job.job import Job
 from mrlab.streaming.pipes import SequenceFileAsTextInputFormat
-from mrlab.streaming.settings import COMPARATOR, CURRENT_NAME
+from mrlab.streaming.settings import COMPARATOR, CURRENT_NAME, KEY_CLASS
 
 _PACKAGES = {
     "org.apache.hadoop.mapred": [
@@ -42,7 +42,7 @@ Flags = list[tuple[str, list[str]]]
 
 def rejection(words: list[str], job: Job) -> str:
     """One line with Hadoop's objections to the command that made this job, and the cure; or nothing."""
-    flags = [(flag, values) for flag, values in _flags(words) if flag not in _OURS]
+    flags = [(flag, values) for flag, values in _flags(words) if values and flag not in _OURS]
     reasons = [reason for mend in (_one_value, _class_names, _generic_first) for reason in mend(flags)]
     reasons += _types(flags, job)
     if any(re.match(r"-[a-z]\w+=", word) for word in words):
@@ -114,8 +114,8 @@ def _generic_first(flags: Flags) -> Iterator[str]:
 
 
 def _types(flags: Flags, job: Job) -> Iterator[str]:
-    """Hadoop expects Text keys from a command, and LongWritable keys from all else."""
-    if not job.reducers:
+    """Hadoop expects Text keys from a command, and LongWritable keys from all else, unless it is told."""
+    if not job.reducers or any(".output.key.class=" in values[0] for _, values in flags):
         return
     reduces_by_command = hasattr(job.reducer, "script")
     format = job.input_format
@@ -129,6 +129,6 @@ def _types(flags: Flags, job: Job) -> Iterator[str]:
     if to_sequence_file and (job.mapper or needs_mapper) and not reduces_by_command:
         yield "with no command to reduce, a SequenceFile's key class is LongWritable"
         if job.reducer:
-            flags.insert(0, ("-D", ["mapreduce.job.output.key.class=org.apache.hadoop.io.Text"]))
+            flags.insert(0, ("-D", [f"{KEY_CLASS}=org.apache.hadoop.io.Text"]))
         else:
             flags[:] = [*(one for one in flags if one[0] != "-reducer"), ("-reducer", ["cat"])]

@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import Any
 
 from mrlab.errors import MRLabError, brief
@@ -12,22 +13,14 @@ from mrlab.io.types import declared_types
 from mrlab.io.writables import Text
 from mrlab.job.job import Job
 from mrlab.stages.partition import HashPartitioner
+from mrlab.streaming import settings
 from mrlab.streaming.aggregate import aggregate, combine
 from mrlab.streaming.key_fields import KeyFieldBasedComparator, KeyFieldBasedPartitioner
 from mrlab.streaming.pipes import PipeMapper, PipeReducer
 from mrlab.streaming.script import Script
-from mrlab.streaming.settings import (
-    COMPARATOR,
-    MAPS,
-    PARTITION_FIELDS,
-    PARTITION_OPTIONS,
-    SEPARATOR,
-    SORT_OPTIONS,
-    as_tasks_see,
-    as_variables,
-)  # fmt: skip
-from mrlab.streaming.shipping import Files, named_files
+from mrlab.streaming.shipping import named_files
 
+Files = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 _PIPES = {"mapper": PipeMapper, "combiner": PipeReducer, "reducer": PipeReducer}
 
 
@@ -46,13 +39,20 @@ def streaming_job(
     cmdenv: environment variables for the commands.
     Any other keyword is Job's; `partitioner` may also be the name of Hadoop's class, and `reducer` "aggregate".
     """
-    given = as_tasks_see(conf or {})
+    given = settings.as_tasks_see(conf or {})
     conf = dict(given)  # Each setting that is followed here is taken out; Job sees to the rest.
     _key_fields(options, conf)
-    maps = conf.pop(MAPS, None)
-    variables = as_variables({key: given[key] for key in given.keys() - conf.keys()})
+    maps = conf.pop(settings.MAPS, None)
+    if (
+        conf.get(settings.KEY_CLASS) == "org.apache.hadoop.io.Text"
+    ):  # Hadoop must be told; we see it in the pairs.
+        del conf[settings.KEY_CLASS]
+    variables = settings.as_variables({key: given[key] for key in given.keys() - conf.keys()})
     variables |= {name: str(value) for name, value in (cmdenv or {}).items()}
-    copied, unpacked = named_files(files), named_files(archives)
+    copied, unpacked = (
+        _cached(files, settings.CACHE_FILES, conf),
+        _cached(archives, settings.CACHE_ARCHIVES, conf),
+    )
     if twice := copied.keys() & unpacked.keys():
         raise MRLabError(f"A file and an archive are both called {twice.pop()!r}. Add #NEW_NAME to one.")
     if str(options.get("reducer")).lower() == "aggregate":  # As in Hadoop, it brings its own combiner.
@@ -77,7 +77,7 @@ def streaming_job(
     job = job.replace(output_format=_with(job.output_format, _OldPartNames))
     if maps is not None and not isinstance(job.input_format, CombineFileInputFormat):
         if not str(maps).isdecimal():
-            raise MRLabError(f"{MAPS} must be a whole number, not {brief(maps)}.")
+            raise MRLabError(f"{settings.MAPS} must be a whole number, not {brief(maps)}.")
         job = job.replace(input_format=_with(job.input_format, _EvenSplits, maps=int(maps) or 1))
     return job
 
@@ -92,25 +92,34 @@ def hadoop_class(name: str, known: Mapping[str, Any], option: str) -> Any:
     return known[short]
 
 
+def _cached(files: Files, key: str, conf: dict[str, Any]) -> dict[str, Path]:
+    """The files that a keyword names, and those that its setting does."""
+    more = conf.pop(key, [])
+    listed = [files] if isinstance(files, str | os.PathLike) else files
+    return named_files([*listed, *(more.split(",") if isinstance(more, str) else more)])
+
+
 def _key_fields(options: dict[str, Any], conf: dict[str, Any]) -> None:
     """As in Hadoop, the -k options do nothing until their class is named."""
-    separator = str(conf.get(SEPARATOR, "\t"))
+    separator = str(conf.get(settings.SEPARATOR, "\t"))
     if isinstance(name := options.get("partitioner"), str):
         known = {"KeyFieldBasedPartitioner": KeyFieldBasedPartitioner, "HashPartitioner": HashPartitioner}
         if hadoop_class(name, known, "-partitioner") is HashPartitioner:
             options["partitioner"] = None
         else:
-            spans = f"-k1,{conf.pop(PARTITION_FIELDS)}" if PARTITION_FIELDS in conf else ""
-            spans = spans or str(conf.pop(PARTITION_OPTIONS, ""))
+            spans = f"-k1,{conf.pop(settings.PARTITION_FIELDS)}" if settings.PARTITION_FIELDS in conf else ""
+            spans = spans or str(conf.pop(settings.PARTITION_OPTIONS, ""))
             options["partitioner"] = KeyFieldBasedPartitioner(spans, separator)
-            conf.pop(SEPARATOR, None)
-    if COMPARATOR in conf:
+            conf.pop(settings.SEPARATOR, None)
+    if settings.COMPARATOR in conf:
         if options.get("sort_key"):
-            raise MRLabError(f"sort_key= and conf[{COMPARATOR!r}] set the same thing. Keep one of them.")
+            raise MRLabError(
+                f"sort_key= and conf[{settings.COMPARATOR!r}] set the same thing. Keep one of them."
+            )
         known = {"KeyFieldBasedComparator": KeyFieldBasedComparator}
-        comparator = hadoop_class(str(conf.pop(COMPARATOR)), known, COMPARATOR)
-        options["sort_key"] = comparator(str(conf.pop(SORT_OPTIONS, "")), separator)
-        conf.pop(SEPARATOR, None)
+        comparator = hadoop_class(str(conf.pop(settings.COMPARATOR)), known, settings.COMPARATOR)
+        options["sort_key"] = comparator(str(conf.pop(settings.SORT_OPTIONS, "")), separator)
+        conf.pop(settings.SEPARATOR, None)
 
 
 def _with(format: Any, changes: type, **attributes: Any) -> Any:

@@ -25,7 +25,13 @@ PARTITION_OPTIONS = "mapreduce.partition.keypartitioner.options"
 PARTITION_FIELDS = "num.key.fields.for.partition"
 COMPARATOR = "mapreduce.job.output.key.comparator.class"
 SORT_OPTIONS = "mapreduce.partition.keycomparator.options"
+KEY_CLASS = "mapreduce.job.output.key.class"
+CACHE_FILES = "mapreduce.job.cache.files"
+CACHE_ARCHIVES = "mapreduce.job.cache.archives"
 CURRENT_NAME = {
+    "mapred.output.key.class": KEY_CLASS,
+    "mapred.cache.files": CACHE_FILES,
+    "mapred.cache.archives": CACHE_ARCHIVES,
     "mapred.map.tasks": MAPS,
     "map.output.key.field.separator": SEPARATOR,
     "mapred.text.key.partitioner.options": PARTITION_OPTIONS,

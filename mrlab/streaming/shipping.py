@@ -1,29 +1,27 @@
 """Files that travel with a job to each task's own folder. Hadoop: the distributed cache."""
 
 import os
+import re
 import shutil
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from mrlab.errors import MRLabError
+from mrlab.formats.listing import matching
 from mrlab.io.paths import explained, local_path
 from mrlab.packing import is_safe
 
-Files = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
-
-def named_files(files: Files) -> dict[str, Path]:
-    """Each "path" or "path#name", by the name that it is to have in a task's folder."""
+def named_files(files: Iterable[str | os.PathLike[str]]) -> dict[str, Path]:
+    """Each "path", "path#name" or match of a glob, by the name that it is to have in a task's folder."""
     named: dict[str, Path] = {}
-    for one in [files] if isinstance(files, str | os.PathLike) else files:
-        given = os.fspath(one)
+    for given in (os.fspath(file) for file in files):
         path, _, new_name = (given, "", "") if os.path.exists(local_path(given)) else given.partition("#")
-        if not (source := Path(os.path.abspath(local_path(path)))).exists():
+        if not (os.path.exists(local_path(path)) or re.search(r"[*?[{]", path)):
             raise MRLabError(f"File {path} does not exist. Check its spelling, and the current folder.")
-        if not is_safe(name := new_name or source.name) or named.setdefault(name, source) != source:
-            raise MRLabError(
-                f"{given} cannot be called {name!r} in the task's folder. Write {path}#NEW_NAME."
-            )
+        for source in matching(path):
+            if not is_safe(name := new_name or source.name) or named.setdefault(name, source) != source:
+                raise MRLabError(f"{source} cannot be called {name!r} in the task's folder. Add #NEW_NAME.")
     return named
 
 

@@ -56,6 +56,11 @@ def objection(tmp_path, monkeypatch, capsys):
             f"{ENDS} -mapper cat -outputformat SequenceFileOutputFormat",
             f"{ENDS} -mapper cat -outputformat {OLD}SequenceFileOutputFormat -reducer cat",
         ),
+        (
+            f"{ENDS} -mapper cat -reducer aggregate -outputformat {OLD}SequenceFileOutputFormat",
+            "-D mapreduce.job.output.key.class=org.apache.hadoop.io.Text "
+            f"{ENDS} -mapper cat -reducer aggregate -outputformat {OLD}SequenceFileOutputFormat",
+        ),
     ],
 )
 def test_one_line_gives_the_form_that_hadoop_accepts(objection, given, accepted):

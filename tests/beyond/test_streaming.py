@@ -264,6 +264,18 @@ def test_an_archive_is_a_folder_that_may_hold_the_script(tmp_path, kind, name):
     assert parts(tmp_path) == ["hi 词\t\n"]
 
 
+def test_a_side_files_path_means_what_any_other_does(tmp_path, monkeypatch):
+    make_tree(tmp_path, {"lib/deep/x.dat": "", "lib/y.dat": "", "lib/.ipynb_checkpoints/z.dat": ""})
+    for name in "HOME", "USERPROFILE":
+        monkeypatch.setenv(name, str(tmp_path / "in"))
+    job = streaming_job(
+        mapper=python("print(*sorted(os.listdir()))"),
+        files=["lib/**/*.dat", "~/a#first"],
+        conf={"mapred.cache.files": "ip,in/b#second"},
+    )
+    assert job.run("ip").records() == [("first ip second x.dat y.dat", "")]
+
+
 def test_an_archive_may_not_point_outside_its_folder():
     with tarfile.open("odd.tar", "w") as archive:
         archive.add("ip", "../ip")
