@@ -6,23 +6,17 @@ path, anything else that `Job.run` takes, or a `Run`, which stands for its job o
 """
 
 import os
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import pandas
-
-from mrlab import views
+from mrlab import InlineRecords, InlineText, Job, Run, read_sequence_file, views
 from mrlab.errors import MRLabError, brief
 from mrlab.formats import input_formats
 from mrlab.formats.input_formats import FileInputFormat
+from mrlab.io.paths import local_path
 from mrlab.io.sequence_reader import read_header
-from mrlab.job.inputs import InlineRecords, InlineText
-from mrlab.job.job import Job
-from mrlab.job.run import Run
-from mrlab.runtime.sequence_files import read_sequence_file
 from mrlab.views import View
 from mrlab.views.phases import combine as _combine
 from mrlab.views.phases import formats as _formats
@@ -34,10 +28,14 @@ from mrlab.views.phases import shuffle as _shuffle
 from mrlab.views.phases import sort as _sort
 from mrlab.views.phases import split as _split
 from mrlab.views.phases import writables as _writables
+from mrlab.views.phases.chain import chain_picture
 from mrlab.views.phases.compare import compare_view
 from mrlab.views.phases.frames import phase_frame
 from mrlab.views.phases.source import Source
 from mrlab.views.subject import Subject, add
+
+if TYPE_CHECKING:
+    import pandas
 
 
 def job(data: Any = None, job: Job | None = None) -> View:
@@ -69,7 +67,7 @@ def splits(
     )
     if not (options or input_format or subject.own_job):
         options = _given(block_size=subject.share(3.11))
-    return _split.splits_view(_formatted(subject, input_format, **options))
+    return _split.splits_view(_split.formatted(subject, input_format, **options))
 
 
 def read(
@@ -80,7 +78,7 @@ def read(
     subject = Subject.of(data, None, _sequence.EXAMPLE * 3 if stored else _read.EXAMPLE)
     if split_size is None and not (subject.own_job or (input_format and data is not None)):
         split_size = (input_format and input_format.max_split_size) or subject.share(2.7)
-    return _read.read_view(_formatted(subject, input_format, **_given(max_split_size=split_size)))
+    return _read.read_view(_split.formatted(subject, input_format, **_given(max_split_size=split_size)))
 
 
 def formats(
@@ -177,12 +175,12 @@ def sequence_file(
     sync_interval: int | None = None,
     block_size: int | None = None,
 ) -> View:
-    """A SequenceFile as annotated hex: a path, its bytes, a run's first part file, or pairs to write."""
+    """A SequenceFile as annotated hex: a path, its bytes, a run's part files, or pairs to write."""
     options = _given(compression=compression, codec=codec, sync_interval=sync_interval, block_size=block_size)
-    if path := _stored(data):
+    if paths := _stored(data):
         if options:
             raise MRLabError(f"{', '.join(options)} can be chosen for pairs, but a file is shown as it is.")
-        return _sequence.file_view(path)
+        return _sequence.files_view(paths)
     defaults = {"compression": "record" if codec else "none", "sync_interval": 110, "block_size": 100}
     return _sequence.pairs_view(
         _pairs(data, _sequence.EXAMPLE), **{"codec": "deflate", **defaults, **options}
@@ -224,12 +222,25 @@ def compare(
     return compare_view([before, after], names)
 
 
+def chain(runs: Iterable[Run] | None = None) -> View:
+    """A chain of jobs, one round after another: what each read, shuffled and wrote."""
+    if runs is None:
+        counted = Subject.of(None, None, _shuffle.EXAMPLE)
+        runs = [first := counted.job.run(counted.inputs), Job(reducer=add).run(first)]
+    rounds = list(runs) if isinstance(runs, Iterable) else [runs]
+    if not rounds or not all(isinstance(run, Run) for run in rounds):
+        raise MRLabError(
+            f"chain takes a list of runs, such as show.chain([first, second]), not {brief(runs)}."
+        )
+    return View(lambda: chain_picture(rounds))
+
+
 def source(what: Any = "map") -> Source:
     """Highlighted source: a stage such as "split", a name in it such as "split.split_file", or any code."""
     return Source(what)
 
 
-def frame(data: Any = None, phase: str = "map", job: Job | None = None) -> pandas.DataFrame:
+def frame(data: Any = None, phase: str = "map", job: Job | None = None) -> "pandas.DataFrame":
     """One phase's records: split, read, map, partition, sort, combine, shuffle, group, reduce or output."""
     example = {"reducers": 2, "combiner": add if phase == "combine" else None}
     return phase_frame(Subject.of(data, job, _shuffle.EXAMPLE).started(example).run().trace, phase)
@@ -239,31 +250,31 @@ def _given(**options: Any) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value is not None}
 
 
-def _formatted(subject: Subject, format: FileInputFormat | None, **options: Any) -> Subject:
-    job = subject.job.replace(input_format=format) if format else subject.job
-    return replace(subject, job=job.replace(input_format=job.input_format.replace(**options)), given=None)
-
-
-def _stored(data: Any) -> Path | None:
-    """The SequenceFile that `data` is or names, if it is not pairs."""
+def _stored(data: Any) -> list[Path]:
+    """The SequenceFiles that `data` is or names; none if it is pairs."""
     if isinstance(data, bytes):
-        return InlineText({"bytes.seq": data}).folder / "bytes.seq"
+        return [InlineText({"bytes.seq": data}).folder / "bytes.seq"]
     if isinstance(data, Run):
         if not data.parts:
             raise MRLabError("This run wrote no part file. Give it some input.")
-        return data.parts[0]
-    if isinstance(data, str | os.PathLike):
-        return Path(data, "data") if Path(data, "data").is_file() else Path(data)
-    return None
+        return data.parts
+    if not isinstance(data, str | os.PathLike):
+        return []
+    path = local_path(data)
+    files = sorted(path.glob("part-*")) or [path]
+    return [file / "data" if (file / "data").is_file() else file for file in files]  # A MapFile is a folder.
 
 
 def _pairs(data: Any, example: Any) -> Subject:
     types = None
     if isinstance(data, Run):
         data, types = islice(data.iter_records(), _sequence.MOST_PAIRS), data.types
-    elif path := _stored(data):
-        types = read_header(path).types()
-        data, types = islice(read_sequence_file(path), _sequence.MOST_PAIRS), types if all(types) else None
+    elif paths := _stored(data):
+        types, pairs = (
+            read_header(paths[0]).types(),
+            (pair for one in paths for pair in read_sequence_file(one)),
+        )
+        data, types = islice(pairs, _sequence.MOST_PAIRS), types if all(types) else None
     elif isinstance(data, Mapping):
         data = data.items()
     if not isinstance(data, InlineRecords):

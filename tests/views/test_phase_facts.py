@@ -63,7 +63,8 @@ def test_of_many_reducers_the_shuffle_draws_the_one_with_records():
 def test_a_long_spill_and_a_long_grouping_show_more_than_their_first_partition():
     text = "a b " * 200 + " ".join(f"w{number}" for number in range(99))
     assert {"a", "b"} <= set(show.sort(text, sort_buffer=100_000).picture.texts)
-    assert said(show.group(text, reducers=3)).count("|reducer|") == 3
+    # The hashes of "a", "b" and "w0" are 128, 129 and 4698: one for each of three reducers.
+    assert {"a", "b", "w0"} <= set(show.group(text, reducers=3).picture.texts)
 
 
 def test_the_formula_has_todays_numbers():
@@ -81,7 +82,7 @@ def test_the_slop_ends_at_ten_percent(size, splits, slop):
 
 
 def test_nline_splits_start_one_byte_early():
-    assert "|split 0: 7 bytes|0|split 1: 4 bytes|7|" in said(show.splits(ANIMALS, lines_per_split=2))
+    assert "|split 0: 7 bytes|split 1: 4 bytes|0|7|" in said(show.splits(ANIMALS, lines_per_split=2))
 
 
 def test_combine_packs_pieces_until_a_split_is_full():
@@ -100,7 +101,7 @@ def test_a_reader_finishes_the_line_that_it_began_and_the_next_skips_it():
     text = said(show.read(ANIMALS, split_size=5))
     assert "|owns 5, reads 3 past its end:|ant|0|bee|4|" in text
     assert "|skips 3, owns 2, reads 2 past its end:|cat|8|" in text
-    assert "|skips 2; no records|" in text
+    assert "|skips 2:|no records|" in text
 
 
 def test_a_line_that_starts_at_the_cut_belongs_to_the_split_before():
@@ -178,8 +179,8 @@ def test_a_total_order_job_is_sampled_again_for_other_reducers():
 def test_spills_are_sorted_by_partition_and_then_by_key():
     # A record takes 2 + 8 + 16 bytes. Four take 104, and the fifth's 16 reach the limit of 120.
     text = said(show.sort("d c b a f e", sort_buffer=150, reducers=2))
-    assert "buffer: 104 bytes" in text and "buffer: 52 bytes" in text
-    assert "|spill 0, sorted|0|1|a|0|1|c|1|1|b|1|1|d|" in text
+    assert "|spill 0|104|" in text and "|spill 1|52|" in text
+    assert "|0|1|a|0|1|c|1|1|b|1|1|d|spill 1|" in text
     assert "|merged: 3 records in key order|0|1|a|0|1|c|0|1|e|" in text
 
 
@@ -198,7 +199,7 @@ def test_the_combiner_saves_twelve_bytes_for_each_record_that_it_removes():
 def test_the_combiner_runs_at_the_merge_only_from_three_spills():
     view = show.combine("a a a a", sort_buffer=80)
     assert "Not run: 2 spills are fewer than 3." in said(view)
-    assert "|map 0, merge|2 → 1|" in said(view.set(min_spills_for_combine=2))
+    assert "|map 0, merge|0|2|a|0|2|a|2 → 1|0|4|a|" in said(view.set(min_spills_for_combine=2))
     assert "no combiner" in said(show.combine(b"a", COUNT))
 
 

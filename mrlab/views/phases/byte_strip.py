@@ -2,28 +2,45 @@
 
 import codecs
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
 from mrlab.io.codecs import codec_of, read_chunks
 from mrlab.io.lines import encoding_named
+from mrlab.views.phases.layout import ROW, Cell, Span
 from mrlab.views.svg import Svg
+from mrlab.views.text import width
 
 _GLYPHS = {"\n": "\\n", "\r": "\\r", "\t": "\\t", " ": "␣", "\ufeff": "BOM", "": "BOM"}
 HEIGHT = 40
 
 
-class Character(NamedTuple):
-    start: int
-    data: bytes
+@dataclass
+class _Glyph(Cell):
+    """A character, over any bytes in hex. Of characters too small to read, only line ends are marked."""
+
     glyph: str
+    data: bytes
 
-    @property
-    def end(self) -> int:
-        return self.start + len(self.data)
+    def draw(self, svg: Svg, x: float, y: float, w: float) -> float:
+        special, faint = self.glyph in _GLYPHS.values(), self.glyph in "␣·"
+        glyph = "↵" if self.glyph == "\\n" and w < 15 else self.glyph
+        size = min(14 if special else 16, w / max(width(glyph, 1, mono=True), 0.6))
+        if size >= 11 or special and w >= 7:
+            fill = "muted" if faint else "accent" if special else "ink"
+            svg.text(x + w / 2, y + 12, glyph, fill, size=size, anchor="middle", mono=True, bold=special)
+        elif self.glyph == "\\n":
+            svg.rect(x, y + 7, w, 10, "muted", radius=0)
+        if not self.data:
+            return y + ROW
+        svg.rect(x, y, w, HEIGHT, "none", "line", radius=0)
+        for at, byte in enumerate(self.data):
+            middle = x + (at + 0.5) * w / len(self.data)
+            svg.text(middle, y + 31, f"{byte:02x}", "muted", size=12, anchor="middle", mono=True)
+        return y + HEIGHT + 6
 
 
-def characters(path: Path, start: int, end: int, encoding: str = "utf-8") -> Iterator[Character]:
+def _characters(path: Path, start: int, end: int, encoding: str) -> Iterator[tuple[int, bytes, str]]:
     """The characters that have a byte in [start, end). A byte that is none stands alone, as a dot."""
     at = max(0, start - 64) // 4 * 4  # Decoding finds its step well before `start`.
     data = _bytes(path, at, end + 4)
@@ -40,7 +57,7 @@ def characters(path: Path, start: int, end: int, encoding: str = "utf-8") -> Ite
             text, after = "\0", begin + 1
         if at + after > start:
             glyph = _GLYPHS.get(text) or (text if text.isprintable() else "·")
-            yield Character(at + begin, data[begin:after], glyph)
+            yield at + begin, data[begin:after], glyph
         begin = after
 
 
@@ -54,25 +71,8 @@ def _bytes(path: Path, start: int, end: int) -> bytes:
     return data
 
 
-def draw_glyph(svg: Svg, x: float, y: float, w: float, character: Character) -> None:
-    special = character.glyph in _GLYPHS.values()
-    glyph = "↵" if character.glyph == "\\n" and w < 15 else character.glyph
-    size = min(14 if special else 16, w / 0.61 / len(glyph))
-    fill = "muted" if character.glyph in "␣·" else "accent" if special else "ink"
-    bold = special and character.glyph != "␣"
-    svg.text(x + w / 2, y, glyph, fill, size=size, anchor="middle", mono=True, bold=bold)
-
-
-def draw_bytes(
-    svg: Svg, x: float, y: float, cell: float, path: Path, start: int, end: int, encoding: str
-) -> None:
-    """Bytes [start, end) from `x` on: a box for each character, with its bytes in hex below it."""
-    for character in characters(path, start, end, encoding):
-        first, last = max(character.start, start), min(character.end, end)
-        left, w = x + (first - start) * cell, (last - first) * cell
-        svg.rect(left, y, w, HEIGHT, "none", "line", radius=0)
-        draw_glyph(svg, left, y + 14, w, character)
-        for at, byte in enumerate(character.data[first - character.start : last - character.start]):
-            svg.text(
-                left + (at + 0.5) * cell, y + 32, f"{byte:02x}", "muted", size=12, anchor="middle", mono=True
-            )
+def glyphs(path: Path, span: range, encoding: str, in_hex: bool = False) -> Iterator[Span]:
+    """For a `Strip`: a cell for each character, or for the part of it that lies in this span of bytes."""
+    for start, data, glyph in _characters(path, span.start, span.stop, encoding):
+        first, last = max(start, span.start), min(start + len(data), span.stop)
+        yield first, last - first, _Glyph(glyph, data[first - start : last - start] if in_hex else b"")

@@ -6,104 +6,87 @@ from typing import Any, NamedTuple
 from mrlab.errors import plural
 from mrlab.trace.model import SegmentTrace, Trace
 from mrlab.views.controls import slider
-from mrlab.views.phases import parts
-from mrlab.views.phases.parts import LEFT, RIGHT, Records, note, picture
-from mrlab.views.phases.sort import buffer_control
+from mrlab.views.phases import knobs
+from mrlab.views.phases.layout import Cell, Label, Note, Page, Table, bar
+from mrlab.views.phases.records import Records, no_reducers, not_followed
 from mrlab.views.subject import Subject
-from mrlab.views.svg import Svg
 from mrlab.views.text import task_name
 from mrlab.views.view import View
 
 EXAMPLE = "ho ho ho hi ho\nhi ho ho ha ha\nho hi hi hi ho\n"
 MOST_PLACES = 10
-X = 150
 
 
-class Place(NamedTuple):
+class Chance(NamedTuple):
+    """A place where the combiner may run."""
+
     name: str
     records_in: int
     segments: list[SegmentTrace]
     why_not: str
+    """The reason to give if it did not."""
 
     @property
-    def records_out(self) -> int:
-        return sum(segment.count for segment in self.segments)
+    def taken(self) -> bool:
+        return any(segment.combined for segment in self.segments)
 
 
 def combine_view(subject: Subject) -> View:
-    return parts.editable(
+    return knobs.editable(
         subject,
         _draw,
-        sort_buffer=buffer_control(subject),
-        split_size=parts.split_control(subject, least=4),
+        sort_buffer=knobs.sort_buffer(subject),
+        split_size=knobs.split_size(subject, least=4),
         min_spills_for_combine=slider("Min spills", subject.job.min_spills_for_combine, 2, 8),
     )
 
 
-def _draw(subject: Subject, **settings: Any) -> Svg:
+def _draw(subject: Subject, **settings: Any) -> Page:
     subject = subject.changed(**settings)
     if not subject.job.reducers:
-        return picture(parts.NO_REDUCERS.format("combining"))
+        return no_reducers("combining")
     if not subject.job.combiner:
-        return picture("This job has no combiner. Try job.replace(combiner=...).")
+        return Page("This job has no combiner. Try job.replace(combiner=...).")
     run, plain = subject.run(), subject.changed(combiner=None).run()
     before, after = (one.counters["REDUCE_SHUFFLE_BYTES"] for one in (plain, run))
-    places = list(_places(run.trace, subject.job.min_spills_for_combine))
-    ran = plural(sum(not place.why_not for place in places), "place")
+    chances = list(_chances(run.trace, subject.job.min_spills_for_combine))
+    ran = plural(sum(chance.taken for chance in chances), "place")
     effect = f"saved {before - after:,} of" if after <= before else f"added {after - before:,} to"
-    svg = picture(f"The combiner ran in {ran} and {effect} {before:,} shuffle bytes")
-    for y, name, one, size in (40.0, "without it", plain, before), (68.0, "with it", run, after):
-        w = (RIGHT - X - 280) * size / max(before, after, 1)
-        svg.text(LEFT, y + 11, f"Shuffled {name}", size=14)
-        svg.rect(X, y, w, 22, "accent" if one is run else "line", radius=2)
-        shuffled = plural(one.counters["REDUCE_INPUT_RECORDS"], "record")
-        svg.text(X + w + 8, y + 11, f"{plural(size, 'byte')}, {shuffled}", size=14)
-    columns = [
-        ("where", LEFT, "start"),
-        ("records in", X, "start"),
-        ("in → out", 610, "middle"),
-        ("records out", 680, "start"),
-    ]
-    y, records = parts.table(svg, 102, columns), Records(run.trace)
-    most = max([1, *(max(place.records_in, place.records_out) for place in places[:MOST_PLACES])])
-    for place in places[:MOST_PLACES]:
-        svg.text(LEFT, y + 11, place.name, bold=True, size=14, room=X - 12)
-        if place.why_not:
-            svg.text(X, y + 11, f"Not run: {place.why_not}.", "muted", size=14)
-            y += 32
-            continue
-        out = place.records_out
-        svg.text(
-            610, y + 11, f"{place.records_in:,} → {out:,}", size=14, anchor="middle", bold=True, room=136
-        )
-        if not run.trace.complete:
-            for left, count in (X, place.records_in), (680, out):
-                svg.rect(left, y + 3, max(2, (RIGHT - 680) * count / most), 16, "line", radius=2)
-        y = 6 + max(
-            records.flow(svg, X, y, 545, [id for one in place.segments for id in one.sorted], rows=2),
-            records.flow(svg, 680, y, RIGHT, [id for one in place.segments for id in one.records], rows=2),
-        )
-    parts.left_out(svg, len(places) - MOST_PLACES, "place")
+    page = Page(f"The combiner ran in {ran} and {effect} {before:,} shuffle bytes")
+    bars: list[list[Cell | str]] = []
+    for name, one, size, fill in ("without", plain, before, "shade"), ("with", run, after, "accent-tint"):
+        told = f"{plural(size, 'byte')}, {plural(one.counters['REDUCE_INPUT_RECORDS'], 'record')}"
+        bars.append([f"Shuffled {name} it", bar(told, size, max(before, after), fill)])
+    records, most = Records(run.trace), max([0, *(chance.records_in for chance in chances)])
+    rows = (_row(chance, records, most) for chance in chances[:MOST_PLACES])
+    page.add(Table(bars), Table(rows, ["where", "records in", "in → out", "records out"]))
+    page.left_out(len(chances) - MOST_PLACES, "place")
     totals = (
         f"{name} = {run.counters[name]:,}" for name in ("COMBINE_INPUT_RECORDS", "COMBINE_OUTPUT_RECORDS")
     )
-    note(svg, f"In all: {', '.join(totals)}.")
-    if run.trace.maps and not run.trace.complete:
-        parts.not_followed(svg, run.trace.maps[0])
-    return svg
+    return not_followed(page.note(f"In all: {', '.join(totals)}."), run.trace)
 
 
-def _places(trace: Trace, min_spills: int) -> Iterator[Place]:
+def _row(chance: Chance, records: Records, most: int) -> list[Cell]:
+    name, count, out = Label(chance.name, bold=True), chance.records_in, sum(s.count for s in chance.segments)
+    if not chance.taken:
+        return [name, Note(f"Not run: {chance.why_not}.")]
+    change = Label(f"{count:,} → {out:,}", bold=True, anchor="middle")
+    if not records.trace.complete:
+        return [name, bar("", count, most), change, bar("", out, most)]
+    before, after = (
+        [id for one in chance.segments for id in getattr(one, ids)] for ids in ("sorted", "records")
+    )
+    return [name, records.flow(before, rows=2), change, records.flow(after, rows=2)]
+
+
+def _chances(trace: Trace, min_spills: int) -> Iterator[Chance]:
     for task in trace.maps:
-        name = task_name(task.id)
-        for number, spill in enumerate(task.spills):
-            why_not = (
-                "" if spill.segments[0].combined else "a record larger than the buffer goes straight to disk"
-            )
-            yield Place(f"{name}, spill {number}", spill.count, spill.segments, why_not)
-        if len(task.spills) > 1:
-            spilled = sum(segment.count for spill in task.spills for segment in spill.segments)
-            why_not = (
-                "" if task.segments[0].combined else f"{len(task.spills)} spills are fewer than {min_spills}"
-            )
-            yield Place(f"{name}, merge", spilled, task.segments, why_not)
+        name, spills = task_name(task.id), task.spills
+        for number, spill in enumerate(spills):
+            why_not = "a record larger than the buffer goes straight to disk"
+            yield Chance(f"{name}, spill {number}", spill.count, spill.segments, why_not)
+        if len(spills) > 1:
+            spilled = sum(segment.count for spill in spills for segment in spill.segments)
+            why_not = f"{len(spills)} spills are fewer than {min_spills}"
+            yield Chance(f"{name}, merge", spilled, task.segments, why_not)

@@ -1,28 +1,27 @@
 """Partition, sort and group as brackets over the same sorted records, and each reduce call."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
+from mrlab import HashPartitioner, Job
 from mrlab.errors import plural
-from mrlab.job.job import Job
 from mrlab.stages import Pair
-from mrlab.stages.partition import HashPartitioner
 from mrlab.trace.model import Call, Trace
 from mrlab.views.controls import toggle
 from mrlab.views.palette import solid
-from mrlab.views.phases import parts
-from mrlab.views.phases.parts import LEFT, RIGHT, ROW, Chip, note, picture
+from mrlab.views.phases import knobs
+from mrlab.views.phases.layout import ROW, Cell, Chip, Flow, Label, Page, Table, at_most, stack
+from mrlab.views.phases.records import listed, name_of, no_reducers
 from mrlab.views.subject import SAMPLED_RECORDS, Subject
-from mrlab.views.svg import CHIP, Svg
+from mrlab.views.svg import Svg
 from mrlab.views.text import label
 from mrlab.views.view import View
 
 EXAMPLE = "1949 11\n1950 22\n1951 8\n1949 31\n1950 -3\n1951 19\n1949 7\n1950 22\n"
 MOST_ROWS = 24
 MOST_VALUES = 6
-RECORD, SORT, GROUP, CALL = 110, 296, 430, 546
-"""Where each column begins."""
 
 
 def readings(offset: int, line: str) -> Iterator[Pair]:
@@ -52,101 +51,114 @@ SECONDARY_SORT = Job(
 )
 
 
+@dataclass
+class _Bracket(Cell):
+    """A cell halfway down so many rows, after their bracket. It may hang below its own row."""
+
+    content: Cell
+    rows: int
+    stroke: str | None = None
+    hangs: bool = False
+    tags: Sequence[str] = ()
+
+    def wants(self) -> float:
+        return self.content.wants() + 14 * bool(self.stroke)
+
+    def draw(self, svg: Svg, x: float, y: float, w: float) -> float:
+        h, inset = self.rows * ROW, 14 * bool(self.stroke)
+        with svg.group(self.tags):
+            if self.stroke:
+                left, depth = (x + w, -7) if self.hangs else (x, 7)
+                svg.path(f"M{left:.1f} {y + 1}h{depth}v{h - 6}h{-depth}", self.stroke, thick=2.5)
+            self.content.draw(svg, x + inset * (not self.hangs), y + (h - ROW) / 2, w - inset)
+        return y if self.hangs else y + h
+
+
 def group_view(subject: Subject) -> View:
     rules = [rule for rule in ("partitioner", "sort_key", "group_key") if getattr(subject.job, rule)]
     switches = {rule: toggle(f"Use the {rule}", True) for rule in rules}
-    return parts.editable(subject, _draw, reducers=parts.reducers_control(subject), **switches)
+    return knobs.editable(subject, _draw, reducers=knobs.reducers(subject), **switches)
 
 
-def _draw(subject: Subject, reducers: int, **switches: bool) -> Svg:
+def _draw(subject: Subject, reducers: int, **switches: bool) -> Page:
     if not reducers:
-        return picture(parts.NO_REDUCERS.format("grouping"))
+        return no_reducers("grouping")
     subject = subject.changed(reducers=reducers, **{rule: None for rule, on in switches.items() if not on})
     run, job = subject.run(), subject.job
-    calls = run.counters["REDUCE_INPUT_GROUPS"]
-    svg = picture(
+    groups = run.counters["REDUCE_INPUT_GROUPS"]
+    page = Page(
         f"{plural(run.counters['REDUCE_INPUT_RECORDS'], 'record')} in {plural(reducers, 'partition')}: "
-        f"{plural(calls, 'group')}, so {plural(calls, 'reduce call')}"
+        f"{plural(groups, 'group')}, so {plural(groups, 'reduce call')}"
     )
     trace = run.trace if run.trace.complete else subject.sample(run.trace).run().trace
-    heads = [
-        (LEFT, "Partition", _name(job.partitioner, "hash"), RECORD), (RECORD, "Sorted records", "key, value", SORT),
-        (SORT, "Sort", _name(job.sort_key), GROUP), (GROUP, "Group", _name(job.group_key), CALL),
-        (CALL, "Reduce call", "key, [values], and what it yields", RIGHT),
-    ]  # fmt: skip
-    for left, title, rule, right in heads:
-        svg.text(left, 50, title, bold=True)
-        svg.text(left, 69, rule, "muted", size=14, room=right - left - 6)
-    svg.line(LEFT, 82, RIGHT, 82)
-    y: float = 90
-    drawn, idle = 0, 0
-    # If not all fit, the partitions share the rows, so that more than the first is seen.
-    fits = (
-        sum(min(len(call.inputs), MOST_VALUES) for task in trace.reduces for call in task.calls) <= MOST_ROWS
+    rows: list[list[Cell]] = []
+    for partition, calls in _chosen(trace):
+        name = _Bracket(Chip((), partition), sum(map(_rows, calls)), solid(partition), hangs=True)
+        rows += ([name if call is calls[0] else Label(""), *_call(trace, job, call)] for call in calls)
+    heads = {
+        "Partition": name_of(job.partitioner) if job.partitioner else "hash",
+        "Sorted records": "key, value",
+        "Sort": name_of(job.sort_key) if job.sort_key else "the whole key",
+        "Group": name_of(job.group_key) if job.group_key else "the whole key",
+        "Reduce call": "key, [values]",
+        "It yields": "",
+    }
+    page.add(
+        Table(rows, [stack(Label(head, bold=True), Label(rule, "muted")) for head, rule in heads.items()])
     )
-    share = ROW * max(0, MOST_ROWS // max(1, sum(bool(task.inputs) for task in trace.reduces)) - 2)
-    for partition, task in enumerate(trace.reduces):
-        top = y
-        idle += not task.inputs
-        for call in task.calls:
-            if call.method == "reduce" and (fits or y <= top + share and y < 90 + MOST_ROWS * ROW):
-                y, drawn = _call(svg, y, trace, job, call), drawn + 1
-        if y > top:
-            x = LEFT + 4 + svg.text(LEFT, (top + y - 8) / 2, "reducer", size=14)
-            svg.badge(x, (top + y - 8 - CHIP) / 2, partition)
-            _bracket(svg, RECORD - 6, top, y - 8, -8, solid(partition))
-            y += 6
-    parts.left_out(svg, calls - drawn, "reduce call")
+    page.left_out(groups - len(rows), "reduce call")
     if not run.trace.complete:
-        note(
-            svg,
-            f"A large run: the headline counts it all. "
-            f"The calls and results drawn are those of its first {SAMPLED_RECORDS:,} pairs alone.",
+        page.note(
+            "A large run: the headline counts it all. "
+            f"The calls and results drawn are those of its first {SAMPLED_RECORDS:,} pairs alone."
         )
-    elif idle:
-        note(svg, f"Given no records: {idle:,} of {plural(reducers, 'reducer')}.")
-    return svg
+    if idle := sum(not task.counters["REDUCE_INPUT_RECORDS"] for task in run.trace.reduces):
+        page.note(f"Given no records: {idle:,} of {plural(reducers, 'reducer')}.")
+    return page
 
 
-def _name(rule: Any, default: str = "the whole key") -> str:
-    return getattr(rule, "__name__", type(rule).__name__) if rule else default
+def _rows(call: Call) -> int:
+    return min(max(len(call.inputs), min(len(call.outputs), 2)), MOST_VALUES)
 
 
-def _bracket(svg: Svg, x: float, top: float, bottom: float, depth: float, stroke: str) -> None:
-    svg.path(f"M{x} {top + 1}h{depth}V{bottom - 1}h{-depth}", stroke, thick=2.5)
+def _chosen(trace: Trace) -> list[tuple[int, list[Call]]]:
+    """Each partition's calls that are drawn. They take turns at the rows, so that more than the first is seen."""
+    turns = sorted(
+        (turn, partition, call)
+        for partition, task in enumerate(trace.reduces)
+        for turn, call in enumerate(call for call in task.calls[: MOST_ROWS + 1] if call.method == "reduce")
+    )
+    chosen: dict[int, list[Call]] = {}
+    used = 0
+    for _, partition, call in turns:
+        if used < MOST_ROWS:
+            chosen.setdefault(partition, []).append(call)
+            used += _rows(call)
+    return sorted(chosen.items())
 
 
-def _call(svg: Svg, top: float, trace: Trace, job: Job, call: Call) -> float:
+def _call(trace: Trace, job: Job, call: Call) -> list[Cell]:
     """One group: its records, the ties in their sort order, its bracket, and the call that it makes."""
-    records = [trace.records[id] for id in call.inputs]
-    shown = records if len(records) <= MOST_VALUES else records[: MOST_VALUES - 1]
-    key, tags, y = records[0].key, [f"call{call.inputs[0]}"], top
-    for rank, tied in groupby(shown, lambda one: label(job.sort_key(one.key) if job.sort_key else one.key)):
-        start = y
-        for record in tied:
-            Chip((record.key, record.value), record.partition, tags).draw(svg, RECORD, y, SORT - RECORD - 12)
-            y += ROW
-        _bracket(svg, SORT, start, y - 4, 6, "line")
-        svg.text(SORT + 14, (start + y - 4) / 2, rank, size=14, mono=True, room=GROUP - SORT - 20)
-    if len(shown) < len(records):
-        svg.text(RECORD + 4, y + 11, f"+{len(records) - len(shown):,} more", "muted", size=14)
-        y += ROW
-    middle = (top + y - 4) / 2
-    room: float = RIGHT - CALL - 30
-    if call.outputs:
-        made = trace.records[call.outputs[0]]
-        output, more = Chip((made.key, made.value), None, tags), len(call.outputs) - 1
-        used = svg.text(RIGHT, middle, f"+{more:,}" * bool(more), "muted", size=14, anchor="end")
-        w = output.width(room - used - 120)
-        output.draw(svg, RIGHT - used - 3 - w, middle - CHIP / 2, w)
-        room -= used + 3 + w
-    else:
-        room -= svg.text(RIGHT, middle, "nothing", "muted", size=14, anchor="end")
-    with svg.group(tags):
-        _bracket(svg, GROUP, top, y - 4, 8, "accent")
-        mark = label(job.group_key(key) if job.group_key else key)
-        svg.text(GROUP + 16, middle, mark, "accent", size=14, mono=True, bold=True, room=CALL - GROUP - 22)
-        values = ", ".join(label(record.value) for record in records[:20])
-        used = svg.text(CALL, middle, f"{label(key)}, [{values}]", size=14, mono=True, room=room)
-        svg.line(CALL + used + 6, middle, CALL + room + 25, middle, "line", arrow=True)
-    return y + 4
+    records, rows = [trace.records[id] for id in call.inputs], _rows(call)
+    key, tags = records[0].key, [f"call{call.inputs[0]}"]
+
+    def chip(id: int) -> Chip:
+        record = trace.records[id]
+        return Chip((record.key, record.value), record.partition if id in call.inputs else None, tags)
+
+    shown = records[: MOST_VALUES - (len(records) > MOST_VALUES)]
+    ties = groupby(_seen(job.sort_key, record.key) for record in shown)
+    values = listed([label(record.value) for record in records], MOST_VALUES)
+    made = at_most(rows, call.outputs, chip) or [Label("nothing", "muted")]
+    return [
+        stack(*at_most(rows, call.inputs, chip)),
+        stack(*(_Bracket(Label(rank, mono=True), len(list(tied)), "line") for rank, tied in ties)),
+        _Bracket(Label(_seen(job.group_key, key), "accent", mono=True, bold=True), rows, "accent", tags=tags),
+        # It repeats the records, so it gets the room that they leave.
+        _Bracket(Flow([Label(f"{label(key)}, [{values}]", mono=True)]), rows, tags=tags),
+        _Bracket(stack(*made), rows - len(made) + 1),
+    ]
+
+
+def _seen(rule: Any, key: Any) -> str:
+    return label(rule(key) if rule else key)

@@ -9,17 +9,18 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from mrlab.errors import MRLabError, brief
+from mrlab.errors import MRLabError
 from mrlab.io.sequence_header import MAGIC, SYNC_ESCAPE, Header, Source, open_source
 from mrlab.io.sequence_reader import Stretch, read_stretches
 from mrlab.job.inputs import InlineText
 from mrlab.runtime import scratch
 from mrlab.runtime.sequence_files import write_sequence_file
 from mrlab.stages import Pair
+from mrlab.views.text import label
 
 FIXED_SYNC = b"<<sync--marker>>"
 NAME = "pairs.seq"
-SHOWN_BYTES = 48
+SHOWN_BYTES = 96
 """How much of one field is kept."""
 
 
@@ -161,12 +162,12 @@ def _body(source: Source, path: Path, header: Header) -> Iterator[Part]:
 def _block(cutter: _Cutter, stretch: Stretch) -> list[Field]:
     fields = [*cutter.sync(), cutter.number("record count", "{}", vint=True)[1]]
     for kind, column in ("key", stretch.keys), ("value", stretch.values):
-        listed = ", ".join(map(_short, column[:20]))
-        for name, meaning in (f"{kind} lengths", f"a vint for each {kind}"), (f"{kind}s", listed):
+        told = ", ".join(map(_short, column[:40])) + ", …" * (len(column) > 40)
+        for name, meaning in (f"{kind} lengths", f"a vint for each {kind}"), (f"{kind}s", told):
             size, before = cutter.number("size", "{}", vint=True)
             fields += before._replace(measures=(cutter.at,)), cutter.cut(size, kind, name, meaning)
     return fields
 
 
 def _short(value: object) -> str:
-    return brief(value[:200] if isinstance(value, bytes) else value)
+    return repr(value[:200]) if isinstance(value, str | bytes) else label(value)

@@ -97,8 +97,8 @@ def _definitions(name: str, node: Any, lines: list[str]) -> Iterator[tuple[str, 
 
 
 def _source_of(code: Any) -> str:
-    with suppress(OSError, TypeError):
-        return textwrap.dedent(inspect.getsource(code.fget if isinstance(code, property) else code))
+    with suppress(OSError, TypeError):  # A property's source is its getter's.
+        return textwrap.dedent(inspect.getsource(getattr(code, "fget", code)))
     # Python cannot find a class that was written in a notebook's cell, but it can find the methods.
     if inspect.isclass(code) and (methods := list(filter(inspect.isfunction, vars(code).values()))):
         bases = ", ".join(base.__name__ for base in code.__bases__)

@@ -2,100 +2,121 @@
 
 import ast
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import dataclass, fields, is_dataclass
 from typing import Any
 
+from mrlab import BytesWritable, InlineRecords, IntWritable, Job, Text
 from mrlab.errors import MRLabError, brief, plural
 from mrlab.io.composite import Composite
 from mrlab.io.types import writable_for, writable_of
-from mrlab.io.writables import BUILT_IN, BytesWritable, Text, Writable
+from mrlab.io.writables import BUILT_IN, Writable
 from mrlab.views.controls import textbox
-from mrlab.views.phases import parts
-from mrlab.views.phases.parts import LEFT, RIGHT, Chip, picture
-from mrlab.views.svg import Svg
-from mrlab.views.text import label
+from mrlab.views.phases.layout import Box, Cell, Chip, Flow, Label, Page, Row, Table
 from mrlab.views.view import View
 
 EXAMPLE = "ant", "Zoo", "猫", 1, -1, 2.5, (1949, "x")
 MOST_VALUES = 20
-MOST_BYTES = 17
-X = 370
 _BY_NAME = {type.name: type for type in BUILT_IN.values()}
-Typed = list[tuple[Writable, Any]]
+Typed = tuple[Writable, Any]
 
 
-def writables_view(values: Sequence[Any], type: Any) -> View:
-    def typed(value: Any) -> tuple[Writable, Any]:
+def writables_view(values: Sequence[Any], declared: Any) -> View:
+    def typed(value: Any) -> Typed:
         if isinstance(value, tuple) and len(value) == 2 and isinstance(value[0], Writable):
             return value[0], value[0].admit(value[1])
-        writable = writable_of(value) if type is None else writable_for(type)
+        writable = writable_of(value) if declared is None else writable_for(declared)
         return writable, writable.admit(value)
 
     given = list(map(typed, values))
-    start = "\n".join(f"{w.name}: {v!r}" if w.name in _BY_NAME else repr(v) for w, v in given)
-    # No literal spells some values, such as nan or a class of the user's.
-    known = dict(zip(start.split("\n"), given))
+    lines = [f"{w.name}: {value!r}" if w.name in _BY_NAME else repr(value) for w, value in given]
+    known = dict(zip(lines, given))  # A class may write itself in a way that cannot be read back.
+    classes = {kind.__name__: kind for kind in _classes([value for _, value in given])}
 
-    def draw(text: str) -> Svg:
+    def draw(text: str) -> Page:
         lines = filter(str.strip, text.split("\n"))
-        return _draw([known.get(line) or typed(_parsed(line)) for line in lines])
+        return _draw([known.get(line) or typed(_parsed(line, classes)) for line in lines])
 
-    return View(draw, text=textbox("Values", start, rows=4))
+    return View(draw, text=textbox("Values", "\n".join(lines), rows=4))
 
 
-def _parsed(line: str) -> Any:
-    """A Python literal, which may follow a type's name and a colon."""
+def _classes(value: Any) -> Iterator[type]:
+    """The classes of a value and of all that it holds."""
+    yield type(value)
+    if is_dataclass(value):
+        value = [getattr(value, field.name) for field in fields(value)]
+    for part in (
+        value.items() if isinstance(value, dict) else value if isinstance(value, tuple | list) else ()
+    ):
+        yield from _classes(part)
+
+
+def _parsed(line: str, classes: dict[str, type]) -> Any:
+    """A Python literal, which may call these classes, and may follow a type's name and a colon."""
+
+    def value(node: ast.expr) -> Any:
+        match node:
+            case ast.Call(ast.Name(name) | ast.Attribute(attr=name), parts, named) if name in classes:
+                return classes[name](*map(value, parts), **{str(one.arg): value(one.value) for one in named})
+            case ast.Tuple(parts) | ast.List(parts):
+                return (tuple if isinstance(node, ast.Tuple) else list)(map(value, parts))
+            case ast.Dict(keys, parts):
+                return {value(key): value(part) for key, part in zip(keys, parts) if key}
+            case ast.Name("nan" | "inf") | ast.UnaryOp(ast.USub(), ast.Name("inf")):
+                return float(ast.unparse(node))
+        return ast.literal_eval(node)
+
     name, _, rest = line.strip().partition(":")
     with suppress(ValueError, TypeError, SyntaxError, MemoryError, RecursionError):
-        return (
-            (_BY_NAME[name], ast.literal_eval(rest.strip()))
-            if name in _BY_NAME
-            else ast.literal_eval(line.strip())
-        )
+        found = value(ast.parse((rest if name in _BY_NAME else line).strip(), mode="eval").body)
+        return (_BY_NAME[name], found) if name in _BY_NAME else found
     raise MRLabError(
         f"{brief(line)} is not a value. Write one on each line, such as 'ant' or IntWritable: 300"
     )
 
 
-def _draw(values: Typed) -> Svg:
-    svg = picture(f"{plural(len(values), 'value')}, as Hadoop stores them")
-    columns = [("value", LEFT, "start"), ("type", 180, "start"), ("bytes (a length is grey)", X, "start")]
-    y = parts.table(svg, 36, [*columns, ("size", 836, "end"), ("hashCode", RIGHT, "end")])
+@dataclass
+class _Byte(Box):
+    def wants(self) -> float:
+        return 21
+
+
+def _draw(values: list[Typed]) -> Page:
+    page = Page(f"{plural(len(values), 'value')}, as Hadoop stores them")
+    rows: list[Row] = []
     by_type = defaultdict(list)
     for number, (type, value) in enumerate(values[:MOST_VALUES]):
-        by_type[type].append((type.plain([value])[0], number, value))
-        data = type.to_bytes(value)
-        with svg.group([f"value{number}"], tip=f"{type}: {data[:200].hex(' ')}"):
-            svg.rect(LEFT, y - 2, RIGHT - LEFT, 28, "paper")
-            svg.text(LEFT + 2, y + 12, label(value), mono=True, room=164)
-            svg.text(180, y + 12, type.name, size=14, room=X - 186)
-            for at, (byte, is_length) in enumerate(zip(data[:MOST_BYTES], _lengths(type, value))):
-                svg.rect(X + 24 * at, y, 23, 24, "shade" if is_length else "accent-tint", radius=2)
-                middle = X + 24 * at + 11.5
-                svg.text(
-                    middle, y + 12, f"{byte:02x}", size=14, anchor="middle", mono=True, bold=not is_length
-                )
-            if len(data) > MOST_BYTES:
-                svg.text(X + 24 * MOST_BYTES, y + 12, "…")
-            svg.text(836, y + 12, f"{len(data):,}", anchor="end", size=14)
-            svg.text(RIGHT, y + 12, str(type.hash_code(value)), anchor="end", mono=True, size=14)
-        y += 30
-    parts.left_out(svg, len(values) - MOST_VALUES, "value")
-    if comparable := {type: some for type, some in by_type.items() if len(some) > 1}:
-        y = parts.section(svg, "As keys", "they sort in this order:")
-        for type, some in comparable.items():
-            svg.text(LEFT, y + 11, type.name, size=14, room=164)
-            chips = (Chip((value,), tags=[f"value{number}"]) for _, number, value in sorted(some))
-            y = parts.flow(svg, 180, y, RIGHT, chips, len(some), rows=2) + 2
-    return svg
+        by_type[type].append((value, number))
+        data, chip = type.to_bytes(value), Chip((value,), tags=[f"value{number}"])
+        fills = ("shade" if is_length else "accent-tint" for is_length in _lengths(type, value))
+        digits = Flow(
+            (_Byte([f"{byte:02x}"], fill, None) for byte, fill in zip(data, fills)), len(data), 3, gap=2
+        )
+        rows.append(
+            [chip, type.name, digits, len(data), Label(str(type.hash_code(value)), mono=True, anchor="end")]
+        )
+    page.add(Table(rows, ["value", "type", "bytes (a length is grey)", "size", "hashCode"]))
+    page.left_out(len(values) - MOST_VALUES, "value")
+    if comparable := {type: pairs for type, pairs in by_type.items() if len(pairs) > 1}:
+        page.section("As keys", "they sort in this order:")
+        page.add(Table([type.name, _in_order(type, pairs)] for type, pairs in comparable.items()))
+    return page
 
 
-def _lengths(type: Writable, value: Any) -> list[bool]:
-    """For each of the first bytes, whether it only says how many follow."""
+def _in_order(type: Writable, pairs: list[tuple[Any, int]]) -> Cell:
+    """A real job sorts them."""
+    records = Job().run(InlineRecords(pairs, (type, IntWritable))).records()
+    return Flow((Chip((value,), tags=[f"value{number}"]) for value, number in records), rows=2)
+
+
+def _lengths(type: Writable, value: Any) -> Iterator[bool]:
+    """For each byte, whether it only says how many follow."""
     if isinstance(type, Composite):
-        fields = value if type.is_tuple else [getattr(value, name) for name in type.names]
-        return [flag for field, part in zip(type.fields, fields) for flag in _lengths(field, part)]
-    size = len(type.to_bytes(value))
-    body = len(value.encode()) if type is Text else len(value) if type is BytesWritable else size
-    return [True] * (size - body) + [False] * min(body, MOST_BYTES)
+        parts = value if isinstance(value, tuple) else [getattr(value, name) for name in type.names]
+        for field, part in zip(type.fields, parts):
+            yield from _lengths(field, part)
+    else:
+        size = len(type.to_bytes(value))
+        body = len(value.encode()) if type is Text else len(value) if type is BytesWritable else size
+        yield from (at < size - body for at in range(size))

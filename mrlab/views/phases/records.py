@@ -1,0 +1,69 @@
+"""A trace's records as chips, and the captions that stand in for records."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from mrlab.trace.model import Ids, SegmentTrace, TaskTrace, Trace
+from mrlab.views.phases.layout import Chip, Flow, Page
+from mrlab.views.text import task_name
+
+MOST_IN_ORDER = 100
+
+
+def no_reducers(phase: str) -> Page:
+    return Page(f"With 0 reducers there is no {phase}: each map task writes its own part file.")
+
+
+def not_followed(page: Page, trace: Trace, task: int = 0) -> Page:
+    """What a run has in place of its records, if it was too large to trace."""
+    if trace.maps and not trace.complete:
+        page.note("This run was too large to follow record by record, so its totals are drawn, and a sample.")
+        mapper = trace.maps[task]
+        if sample := [f"({one.key}, {one.value})" for one in mapper.samples if one.stage == "mapper"]:
+            page.note(f"The first records from {task_name(mapper.id)}: {', '.join(sample)}", "ink")
+    return page
+
+
+def listed(names: Sequence[str], most: int = 8) -> str:
+    """
+    >>> listed("ab"), listed("abcde", 2)
+    ('a, b', 'a, b and 3 more')
+    """
+    return ", ".join(names[:most]) + f" and {len(names) - most:,} more" * (len(names) > most)
+
+
+def name_of(code: Any) -> str:
+    return getattr(code, "__name__", type(code).__name__)
+
+
+def stored_segments(task: TaskTrace) -> Iterator[SegmentTrace]:
+    """Each segment that a combiner may have written: the task's spills, then their merge."""
+    for spill in task.spills:
+        yield from spill.segments
+    if len(task.spills) > 1:
+        yield from task.segments
+
+
+class Records:
+    """A click lights a record wherever it is drawn, and across any combiner."""
+
+    def __init__(self, trace: Trace) -> None:
+        self.trace = trace
+        self._made: dict[int, Ids] = defaultdict(list)
+        for segment in (segment for task in trace.maps for segment in stored_segments(task)):
+            for call in segment.calls:
+                self._made.update(dict.fromkeys(call.inputs, call.outputs[:8]))
+
+    def chip(self, id: int) -> Chip:
+        record = self.trace.records[id]
+        later = [id, *self._made[id], *(last for made in self._made[id] for last in self._made[made])]
+        tags = [f"is{id}", *(f"into{other}" for other in later)]
+        lights = [f"into{id}", *(f"is{other}" for other in later)]
+        return Chip((record.key, record.value), record.partition, tags, lights)
+
+    def flow(self, ids: Ids, rows: int = 1) -> Flow:
+        """Of many sorted records, some from all along: the first few would often share one key."""
+        if len(ids) <= MOST_IN_ORDER:
+            return Flow(map(self.chip, ids), len(ids), rows)
+        return Flow(map(self.chip, ids[:: len(ids) // (3 * rows) + 1]), len(ids), rows, "among these")
