@@ -38,13 +38,12 @@ MATPLOTLIB = """
 import warnings
 import ipywidgets
 import matplotlib.pyplot as plt
-from mrlab.views.job.lineage import links
 from mrlab.views.job.picture import JobPicture
 
 warnings.simplefilter("ignore")  # Its font has no Chinese.
 runs = {n: job.replace(reducers=n).run(run.inputs) for n in (1, 2, 3)}
 pictures = {n: JobPicture(one) for n, one in runs.items()}
-lines = {n: links(pictures[n].diagram, one.trace) for n, one in runs.items()}
+lines = {n: picture.lineage.links() for n, picture in pictures.items()}
 
 def draw(reducers):
     picture = pictures[reducers]

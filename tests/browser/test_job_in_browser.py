@@ -6,8 +6,10 @@ import sys
 import nbformat
 import pytest
 from jupyter_lab import PATIENCE, SCREEN
+from measure import text_faults
 
-from mrlab import InlineText, Job
+from mrlab import InlineText, Job, TextInputFormat
+from mrlab.views import job_view
 
 SETUP = """
 from mrlab import *
@@ -22,6 +24,7 @@ def add(word, counts):
 job = Job(mapper=words, reducer=add, reducers=2)
 text = InlineText({"a.txt": "ant bee\\ncat\\n", "b.txt": "bee 猫\\n"})
 """
+PROSE = "Weather permitting, the extraordinarily well-mannered wombats will march 13,726,230,503 paces.\n" * 6
 ODD_WORDS = ["<script>alert(1)</script>", "</svg>", "$x^$", "&amp;", "床前明月光" * 9, "😀" * 30, "W" * 99]
 
 
@@ -69,7 +72,7 @@ def word_count():
 def test_a_click_lights_a_records_lineage_both_ways(lab, expect):
     page = lab.run(SETUP, "job.run(text)")
     expect(page.locator(".mr-still")).to_be_hidden()
-    page.locator("[data-node]", has_text="part-r").filter(has_text="bee").click()
+    page.locator("[data-node]", has_text="bee").last.click()
     expect(page.locator(".mr-sentence")).to_contain_text(
         "(“bee”, 2): from a.txt bytes 0–7 and b.txt bytes 0–7 to record 1 of part-r-00001."
     )
@@ -170,7 +173,7 @@ def test_a_saved_page_plays_pauses_and_follows_records_offline(saved_page, expec
     page.keyboard.press("Space")
     page.clock.run_for(90_000)
     expect(page.locator(".mr-sentence")).to_contain_text("3 input records became 4 output records")
-    page.locator("[data-node]", has_text="part-r").filter(has_text="猫").click()
+    page.locator("[data-node]", has_text="猫").last.click()
     assert shown(page, "[data-node].lit")[:2] == ["bee 猫↵", "0 bee 猫"]
 
 
@@ -179,14 +182,56 @@ def test_odd_text_shows_as_itself_and_stays_inside_its_box(saved_page):
         Job(mapper=lambda _, line: [(line, line)], reducers=12).run(InlineText("\n".join(ODD_WORDS)))
     )
     assert {f"{word}↵" for word in ODD_WORDS[1:4]} <= set(shown(page, "[data-node]"))
-    page.locator("[data-node]", has_text="bytes 0–25").click()
+    page.locator("[data-node]", has_text="0  →  <script>").click()
     assert ODD_WORDS[0][:15] in page.locator(".mr-sentence").inner_text()
-    overflowing = """nodes => nodes.filter(node => {
-        const box = node.querySelector('rect').getBBox();
-        const texts = [...node.querySelectorAll('text')].map(text => text.getBBox()).sort((a, b) => a.x - b.x);
-        return texts.some((text, n) => text.x + text.width > (texts[n + 1]?.x ?? box.x + box.width) + 1);
-    }).map(node => node.textContent)"""
-    assert page.locator("[data-node]").evaluate_all(overflowing) == []
+    assert text_faults(page) == []
+
+
+def test_no_text_overlaps_or_leaves_its_box_in_any_font(font_page):
+    job, text = word_count()
+    prose = InlineText({"a long name for a file.txt": PROSE, "odd": " ".join(ODD_WORDS)})
+    crowded = job.replace(
+        combiner=job.reducer, sort_buffer=300, input_format=TextInputFormat(max_split_size=150)
+    )
+    runs = [job.run(text), crowded.run(prose), crowded.replace(reducers=40).run(prose, trace=False)]
+    runs += [job.replace(reducers=0).run(prose), job.run(text, fail=["m_000000", "r_000001"])]
+    assert text_faults(font_page, *(job_view(run).picture for run in runs)) == []
+
+
+def test_jupyterlabs_own_keys_work_after_a_click(lab, expect):
+    page = lab.run(SETUP, "job.run(text)", "pass")
+    page.locator("[data-node]").first.click()
+    page.keyboard.press("ControlOrMeta+s")
+    page.wait_for_function("jupyterapp.shell.currentWidget.context.model.dirty === false")
+    page.keyboard.press("Shift+Enter")
+    expect(page.locator(".jp-InputPrompt").nth(1)).to_have_text("[4]:")
+
+
+def test_every_sentence_counter_and_control_fits_beside_the_side_panel(lab, expect):
+    page = lab.run(SETUP, f"job.replace(combiner=add, sort_buffer=300).run(InlineText({PROSE!r}))")
+    page.wait_for_selector(".mr-body svg")
+    page.evaluate("jupyterapp.shell.expandLeft()")
+    cut = """view => [...view.querySelectorAll('[data-node]')].filter(node => {
+        node.dispatchEvent(new MouseEvent('click', {bubbles: true}));
+        const [bar, said] = ['.mr-bar', '.mr-sentence span'].map(s => view.querySelector(s).getBoundingClientRect());
+        return said.top < bar.top - 1 || said.bottom > bar.bottom + 1;
+    }).length"""
+    assert page.locator(".mr-view").evaluate(cut) == 0
+    page.locator(".mr-view").evaluate("view => view.scrollIntoView()")
+    for part in ".mr-controls", ".mr-sentence", ".mr-counters":
+        expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
+
+
+def test_a_saved_page_can_be_read_and_stepped_on_a_phone(saved_page, expect):
+    job, text = word_count()
+    page = saved_page(job.run(text))
+    page.set_viewport_size({"width": 390, "height": 700})
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
+    assert page.locator(".mr-sentence").bounding_box()["width"] > 340
+    assert page.locator("[data-node] text").first.evaluate("text => 15 * text.getScreenCTM().a") > 13
+    page.get_by_title("Previous step").click()
+    for part in page.locator("[data-node].now").last, page.locator(".mr-counters"):
+        expect(part).to_be_in_viewport(ratio=0.9)
 
 
 def test_stepping_keeps_the_current_record_and_the_counters_on_screen(saved_page, expect):

@@ -91,8 +91,7 @@ def sentences(picture):
 
 
 def lit_by(picture, node):
-    kin = int(picture.scene["nodes"][picture.nodes[node]]["kin"], 16)
-    return [other for other, number in picture.nodes.items() if kin >> number & 1]
+    return [other for other in picture.nodes if picture.lineage.kin(other.ids) >> picture.nodes[node] & 1]
 
 
 @every_run
@@ -135,6 +134,38 @@ def test_a_click_lights_the_traces_own_lineage(make):
 
 
 @every_run
+def test_a_click_counts_every_record_of_its_lineage_drawn_or_not(make):
+    run = make()
+    picture, trace = JobPicture(run), run.trace
+    for node, facts in zip(picture.nodes, picture.scene["nodes"]) if trace.complete else ():
+        lineage = trace.ancestors(node.ids) | trace.descendants(node.ids)
+        read = sum(trace.records[id].stage == "read" for id in lineage)
+        for count, noun in (read, "input"), (len(lineage & set(trace.outputs)), "output"):
+            assert (f"and {count - 1:,} more {noun} records" in facts["says"]) == (count > 2)
+            assert (f"no {noun} record" in facts["says"]) == (count == 0)
+
+
+@every_run
+def test_a_line_lights_only_if_a_record_of_the_lineage_goes_along_it(make):
+    run = make()
+    picture, trace = JobPicture(run), run.trace
+    links = picture.lineage.links()
+    for node, at in list(picture.nodes.items())[::3]:
+        before, after = trace.ancestors(node.ids), trace.descendants(node.ids)
+        for link in links:
+            held = set(link.source.ids)
+            ways = [(a, b) for b in link.target.ids for a in ([b] if b in held else trace.records[b].parents)]
+            assert bool(link.kin >> at & 1) == any(a in held and (a in after or b in before) for a, b in ways)
+
+
+def test_a_sample_starts_after_the_blank_lines_that_open_a_file():
+    lane = JobPicture(count_words("\n" * 30 + prose(30))).diagram.maps[0]
+    first = prose(30).split("\n")[0]
+    assert lane.nodes("Read")[0].shown == (30, first)
+    assert [node.shown[0] for node in lane.nodes("Split")[:2]] == ["+ 30 bytes", first + "↵"]
+
+
+@every_run
 def test_the_still_is_the_same_for_every_run_of_a_job(make):
     assert JobPicture(make())._repr_html_() == JobPicture(make())._repr_html_()
 
@@ -156,7 +187,7 @@ def test_a_long_line_goes_on_in_the_free_rows_below_it():
 
 def test_idle_reducers_are_counted_and_not_drawn():
     picture = JobPicture(count_words("it", reducers=50))
-    assert "reducer 32" in picture.texts and "Not drawn: 46 more reducers that got no pairs." in picture.texts
+    assert "reducer 32" in picture.texts and "+ 46 more reducers: 0 in, 0 out" in picture.texts
 
 
 def test_an_untraced_runs_records_look_like_any_others():

@@ -15,7 +15,6 @@ MOST_LANES, MOST_ROWS = 8, 40
 """Tasks of one kind, and records in one column."""
 SAMPLE_LANES, SAMPLE_ROWS = 4, 14
 """The same, when some must be left out anyway: about what fits on a projector."""
-MOST_BADGES = 48
 
 
 def choose(run: Run) -> Diagram:
@@ -24,7 +23,6 @@ def choose(run: Run) -> Diagram:
     maps = sorted(trace.maps, key=lambda task: [(order.get(p.path, 0), p.start) for p in _pieces(task)[:1]])
     busy_first = sorted(trace.reduces, key=lambda task: not task.counters["REDUCE_INPUT_RECORDS"])
     reduces, others = (sorted(some, key=lambda task: task.id) for some in _with_and_without_lanes(busy_first))
-    others = [task for task in others if task.counters["REDUCE_INPUT_RECORDS"]]  # A note counts the idle.
     maps, other_maps = _with_and_without_lanes(maps)
     rows = chooser.rows(maps, "MAP_INPUT_RECORDS", "MAP_OUTPUT_RECORDS")
     map_lanes = [chooser.map_lane(task, rows) for task in maps]
@@ -36,7 +34,7 @@ def choose(run: Run) -> Diagram:
         combine = ["Combine"] * bool(run.job.combiner)
         merge = ["Merge"] * any(len(task.spills) > 1 for task in trace.maps)
         phases[3:] = "Sort", *combine, *merge, "Shuffle", "Group", "Reduce"
-    return Diagram(map_lanes, reduce_lanes, phases, _other_maps(other_maps), _other_reduces(others))
+    return Diagram(map_lanes, reduce_lanes, phases, _rest(other_maps, "MAP"), _rest(others, "REDUCE"))
 
 
 def _with_and_without_lanes(tasks: list[TaskTrace]) -> tuple[list[TaskTrace], list[TaskTrace]]:
@@ -48,22 +46,16 @@ def _pieces(task: TaskTrace) -> Sequence[Any]:
     return task.split.pieces if task.split else ()
 
 
-def _other_maps(tasks: list[TaskTrace]) -> list[Node]:
-    read, made = (sum(task.counters[f"MAP_{way}_RECORDS"] for task in tasks) for way in ("INPUT", "OUTPUT"))
-    text = f"+ {plural(len(tasks), 'more map task')}, not drawn: {plural(read, 'record')} in, {made:,} out"
+def _rest(tasks: list[TaskTrace], side: str) -> list[Node]:
+    """One node for the tasks that have no lane, if there are any."""
+    given, made = (
+        sum(task.counters[f"{side}_{way}_RECORDS"] for task in tasks) for way in ("INPUT", "OUTPUT")
+    )
+    noun = {"MAP": "more map task", "REDUCE": "more reducer"}[side]
     ids = [id for task in tasks for id in task.inputs + task.outputs + _stored(task.segments)]
-    return [Node("more", (text,), ids)] if tasks else []
-
-
-def _other_reduces(tasks: list[TaskTrace]) -> list[Node]:
-    """A count of records for each of the first few, and one node for all the rest."""
-    nodes = [
-        Node("more", (f"{task.counters['REDUCE_INPUT_RECORDS']:,}",), task.inputs, int(task.id[2:]))
-        for task in tasks[:MOST_BADGES]
-    ]
-    if rest := tasks[MOST_BADGES:]:
-        nodes.append(Node("more", (f"+ {len(rest):,}",), [id for task in rest for id in task.inputs]))
-    return nodes
+    return (
+        [Node("more", (f"+ {plural(len(tasks), noun)}: {given:,} in, {made:,} out",), ids)] if tasks else []
+    )
 
 
 def _stored(segments: list[SegmentTrace]) -> Ids:
@@ -98,12 +90,17 @@ class _Chooser:
 
     def map_lane(self, task: TaskTrace, rows: int) -> Lane:
         lane, pieces, records = Lane(task), _pieces(task), self.trace.records
+        # A sample starts at the first record from which something was made, past any blank lines.
+        fruitful = (call.inputs[0] for call in task.calls if call.method == "map" and call.outputs)
+        first = next(fruitful, 0) if len(task.inputs) > rows else 0
+        skipped = first if first in task.inputs[1:] else 0
 
         def piece(number: int, rows: int) -> Block:
-            it = pieces[number]
-            return Block(
-                it.name, bytes_of(it, task.input_format, self.trace, rows), f"{it.start}+{it.length}", it
+            it, at = pieces[number], records[skipped].place if skipped else None
+            nodes = bytes_of(
+                it, task.input_format, self.trace, rows, at.start if at and at.piece == it else 0
             )
+            return Block(it.name, nodes, f"{it.start}+{it.length}", it)
 
         inputs: dict[Any, Ids] = {it: [] for it in pieces}
         for id in task.inputs:
@@ -111,6 +108,7 @@ class _Chooser:
                 inputs.setdefault(place.piece, []).append(id)
         sizes = [len(inputs[it]) for it in pieces]
         lane.columns["Split"] = _blocks(sizes, rows, "file", piece, lambda n: inputs[pieces[n]])
+        self.drawn.update(task.inputs[task.inputs.index(skipped) :][:rows] if skipped else ())
         read = self.nodes(task.inputs, rows) or _samples(task, "read", "MAP_INPUT_RECORDS", rows)
         lane.columns["Read"] = [Block("", read)]
         if task.spills and self.trace.complete:
@@ -167,7 +165,6 @@ class _Chooser:
                 node.kind = "line"
             if node.kind == "line" and node.ids:
                 node.shown = as_written(self.trace.records[node.ids[0]], self.job.output_format, self.trace)
-                node.where = f"record {node.ids[0] - task.outputs[0] + 1} of {task.part}"
         return Block(str(task.part), nodes)
 
     def nodes(self, ids: Ids, rows: int, partitioned: bool = False) -> list[Node]:
@@ -180,10 +177,8 @@ class _Chooser:
         self.drawn |= kept
         nodes = []
         for record in (records[id] for id in ids if id in kept):
-            at = record.place
-            where = f"{at.piece.name} bytes {at.start}–{max(at.start, at.end - 1)}" if at else ""
             partition = record.partition if partitioned else None
-            nodes.append(Node("record", (record.key, record.value), [record.id], partition, where))
+            nodes.append(Node("record", (record.key, record.value), [record.id], partition))
         if rest := [id for id in ids if id not in kept]:
             nodes.append(Node("more", (f"+ {len(rest):,} more",), rest))
         return nodes

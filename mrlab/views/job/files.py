@@ -15,7 +15,7 @@ from mrlab.views.job.model import Node
 from mrlab.views.text import LONGEST
 
 
-def bytes_of(piece: FileSplit, format: Any, trace: Trace, rows: int) -> list[Node]:
+def bytes_of(piece: FileSplit, format: Any, trace: Trace, rows: int, skip_to: int) -> list[Node]:
     """The piece, cut where records begin and end. A record that crosses a split is in two pieces' nodes."""
     read = (trace.records[id] for task in trace.maps for id in task.inputs)
     places = [
@@ -29,12 +29,14 @@ def bytes_of(piece: FileSplit, format: Any, trace: Trace, rows: int) -> list[Nod
     if is_text and not trace.complete:
         lines = _read(piece, piece.start, LONGEST * rows).split(b"\n")[:-1]
         cuts = set(accumulate((len(line) + 1 for line in lines), initial=piece.start))
-    bounds = sorted({piece.start, piece.end} | {at for at in cuts if piece.start < at < piece.end})
+    bounds = sorted(
+        {piece.start, piece.end} | {at for at in cuts if max(piece.start, skip_to) <= at < piece.end}
+    )
     is_long = len(bounds) > rows + 1
     nodes = []
     for start, end in pairwise([*bounds[:rows], piece.end] if is_long else bounds):
         ids = [id for id, first, last in places if first < end and last > start]
-        if is_long and end == piece.end:
+        if is_long and end == piece.end or end <= skip_to:
             nodes.append(Node("more", (f"+ {plural(end - start, 'byte')}",), ids))
         else:
             data = _read(piece, start, min(end - start, LONGEST)) if is_text else b""
@@ -51,6 +53,15 @@ def _read(piece: FileSplit, start: int, length: int) -> bytes:
         file.seek(start)
         return file.read(length)
     return b""
+
+
+def where(id: int, trace: Trace) -> str:
+    """The place in its file of a record that was read, or of one that the job wrote."""
+    record = trace.records[id]
+    if at := record.place:
+        return f"{at.piece.name} bytes {at.start}–{max(at.start, at.end - 1)}"
+    task = (trace.reduces or trace.maps)[int(record.task[2:])]
+    return f"record {id - task.outputs[0] + 1:,} of {task.part}"
 
 
 def as_written(record: Record, format: Any, trace: Trace) -> tuple[Any, ...]:

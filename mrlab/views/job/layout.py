@@ -4,7 +4,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from mrlab.views.job.lineage import Link
-from mrlab.views.job.model import Block, Diagram, Lane
+from mrlab.views.job.model import Block, Diagram, Lane, Node
 from mrlab.views.svg import badge_width
 from mrlab.views.text import label, width
 
@@ -56,14 +56,13 @@ def _need(phase: str, blocks: list[Block]) -> float:
 
 def place_lanes(diagram: Diagram, columns: dict[str, Column], links: list[Link]) -> float:
     """Stack the map tasks, and beside them the reducers, the shorter stack centred. Returns the bottom."""
-    bottom = _stack(diagram.maps, columns, TOP)
-    for node in diagram.other_maps:
-        last = columns[diagram.phases[diagram.phases.index("Shuffle") - 1] if diagram.reduces else "Write"]
-        node.x, node.y, node.w = columns["Read"].x, bottom, last.end - columns["Read"].x
-        bottom += PITCH + LANE_GAP
+    last = columns[diagram.phases[-4 if diagram.reduces else -1]]
+    bottom = _stack(diagram.maps, diagram.other_maps, columns, TOP, columns["Read"].x, last.end)
     if diagram.reduces:
-        slack = bottom - _place_reducers(diagram, columns, TOP)
-        bottom = max(bottom, _place_reducers(diagram, columns, TOP + min(max(slack // 2, 0), 60)))
+        reducers = diagram.reduces, diagram.other_reduces, columns
+        span = columns["Group"].x - PAD, columns["Reduce"].end + PAD
+        slack = bottom - _stack(*reducers, TOP, *span)
+        bottom = max(bottom, _stack(*reducers, TOP + min(max(slack // 2, 0), 60), *span))
     for lane in diagram.maps + diagram.reduces:
         for phase in "Read", "Split", "Reduce":
             if len(lane.columns.get(phase, [])) == 1:
@@ -71,18 +70,9 @@ def place_lanes(diagram: Diagram, columns: dict[str, Column], links: list[Link])
     return bottom
 
 
-def _place_reducers(diagram: Diagram, columns: dict[str, Column], top: float) -> float:
-    top = _stack(diagram.reduces, columns, top)
-    left, right = columns["Group"].x, columns["Reduce"].end
-    longest = max((width(node.shown[0], 14) for node in diagram.other_reduces), default=0)
-    across = int((right - left) // (longest + 40))
-    for at, node in enumerate(diagram.other_reduces):
-        node.w = (right - left) // across - 3
-        node.x, node.y = left + at % across * (node.w + 3), top + CAPTION + at // across * PITCH
-    return diagram.other_reduces[-1].y + PITCH + LANE_GAP if diagram.other_reduces else top
-
-
-def _stack(lanes: list[Lane], columns: dict[str, Column], top: float) -> float:
+def _stack(
+    lanes: list[Lane], rest: list[Node], columns: dict[str, Column], top: float, left: float, right: float
+) -> float:
     for lane in lanes:
         lane.y, lane.h = top, CAPTION + PITCH + 3
         for phase, blocks in lane.columns.items():
@@ -96,7 +86,9 @@ def _stack(lanes: list[Lane], columns: dict[str, Column], top: float) -> float:
                     y += PITCH
             lane.h = max(lane.h, y - top + 3)
         top += lane.h + LANE_GAP
-    return top
+    for node in rest:
+        node.x, node.y, node.w = left, top, right - left
+    return top + len(rest) * (PITCH + LANE_GAP)
 
 
 def _align(lane: Lane, phase: str, links: list[Link]) -> None:

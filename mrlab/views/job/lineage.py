@@ -1,84 +1,100 @@
-"""Which nodes are joined by a line, and which light up together."""
+"""Which nodes are joined by a line, and what a click on a node lights."""
 
 from collections import defaultdict
-from itertools import pairwise
+from collections.abc import Iterable
+from functools import reduce
+from itertools import groupby, pairwise
+from operator import or_
 from typing import NamedTuple
 
-from mrlab.trace.model import Trace
+from mrlab.trace.model import Ids, Trace
 from mrlab.views.job.model import Diagram, Node
 
 
 class Link(NamedTuple):
     source: Node
     target: Node
-    partition: int | None
-    is_shuffle: bool = False
+    kin: int
+    is_shuffle: bool
 
 
-def links(diagram: Diagram, trace: Trace) -> list[Link]:
-    """From each node to those in the next column that hold its record, or one made from it."""
-    phases, found = diagram.phases, []
-    bytes_ = [node for block in diagram.blocks("Split") for node in block.nodes]
-    leaving = list(diagram.other_maps)
-    for lane in diagram.maps:
-        columns = [lane.nodes(phase) for phase in phases[1:] if phase in lane.columns]
-        for left, right in pairwise([bytes_, *columns]):
-            found += [Link(a, b, b.partition) for a, b in _joined(left, right, trace)]
-        leaving += columns[-1]
-    for lane in diagram.reduces:
-        arriving = lane.nodes("Group")
-        pairs = _joined(leaving, arriving, trace)
-        if not trace.complete:
-            pairs = [(node, arriving[0]) for node in leaving if node.partition == lane.number]
-        found += [Link(a, b, lane.number, True) for a, b in pairs]
-        found += [Link(a, b, lane.number) for a, b in _joined(arriving, lane.nodes("Reduce"), trace)]
-    return found
-
-
-def _joined(left: list[Node], right: list[Node], trace: Trace) -> list[tuple[Node, Node]]:
-    holders = defaultdict(list)
-    for at, node in enumerate(left):
-        for record in node.ids:
-            holders[record].append(at)
-    pairs = []
-    for node in right:
-        # The outputs of one call share one list of parents, which may be long.
-        made_from = {id(parents := trace.records[r].parents): parents for r in node.ids if r not in holders}
-        sources = {at for ids in (node.ids, *made_from.values()) for r in ids for at in holders.get(r, ())}
-        pairs += [(left[at], node) for at in sorted(sources)]
-    return pairs
-
-
-def kin(nodes: list[Node], trace: Trace) -> list[int]:
-    """For each node, a number whose n-th bit says whether the n-th node is in its lineage.
+class Lineage:
+    """A thing's kin is a number whose n-th bit says whether it is in the lineage of the n-th node.
 
     Parents come before their children, so one pass down the records and one pass up find every
     lineage at once, in a time that does not grow with the number of nodes.
     """
-    down = [0] * len(trace.records)
-    for at, node in enumerate(nodes):
-        for record in node.ids:
-            down[record] |= 1 << at
-    up = down.copy()
-    calls: dict[int, list[int]] = defaultdict(list)
-    for made in trace.records:
-        calls[id(made.parents)].append(made.id)
-    families = [(trace.records[children[0]].parents, children) for children in calls.values()]
-    for parents, children in families:
-        _spread(down, parents, children)
-    for parents, children in reversed(families):
-        _spread(up, children, parents)
-    return [_union(down, node.ids) | _union(up, node.ids) for node in nodes]
+
+    def __init__(self, diagram: Diagram, trace: Trace) -> None:
+        self.diagram, self.records = diagram, trace.records
+        self.comes_from = [0] * len(trace.records)
+        for at, node in enumerate(diagram.nodes()):
+            _mark(self.comes_from, node.ids, 1 << at)
+        self.leads_to = self.comes_from.copy()
+        calls = self._calls(range(len(trace.records)))
+        for parents, children in calls:
+            _mark(self.comes_from, children, _union(self.comes_from, parents))
+        for parents, children in reversed(calls):
+            _mark(self.leads_to, parents, _union(self.leads_to, children))
+
+    def kin(self, ids: Ids) -> int:
+        return _union(self.comes_from, ids) | _union(self.leads_to, ids)
+
+    def by_node(self, ids: Iterable[int]) -> dict[int, list[Ids]]:
+        """For each node's number, those of these records that are in its lineage, drawn or not, in lots."""
+        alike, found = defaultdict(list), defaultdict(list)
+        for id in ids:
+            alike[self.comes_from[id] | self.leads_to[id]].append(id)
+        for kin, lot in alike.items():
+            for at in range(kin.bit_length()):
+                found[at] += [lot] * (kin >> at & 1)
+        return found
+
+    def links(self) -> list[Link]:
+        """From each node to those in the next column that hold its record, or one made from it."""
+        diagram, found = self.diagram, []
+        bytes_ = [node for block in diagram.blocks("Split") for node in block.nodes]
+        leaving = list(diagram.other_maps)
+        for lane in diagram.maps:
+            columns = [lane.nodes(phase) for phase in diagram.phases[1:] if phase in lane.columns]
+            for left, right in pairwise([bytes_, *columns]):
+                found += self._joined(left, right)
+            leaving += columns[-1]
+        arriving = [node for lane in diagram.reduces for node in lane.nodes("Group")]
+        found += self._joined(leaving, arriving + diagram.other_reduces, is_shuffle=True)
+        for lane in diagram.reduces:
+            found += self._joined(lane.nodes("Group"), lane.nodes("Reduce"))
+            totals = (node for node in leaving if not node.ids and node.partition == lane.number)
+            found += [Link(node, lane.nodes("Group")[0], 0, True) for node in totals]
+        return found
+
+    def _joined(self, left: list[Node], right: list[Node], is_shuffle: bool = False) -> list[Link]:
+        """A line is lit by the records that go along it, whatever else its ends hold."""
+        holders, found = defaultdict(list), []
+        for node in left:
+            for id in node.ids:
+                holders[id].append(node)
+        for node in right:
+            kin: dict[Node, int] = defaultdict(int)
+            moved = (([id], [id]) for id in node.ids if id in holders)
+            for parents, children in (*moved, *self._calls(id for id in node.ids if id not in holders)):
+                onward = _union(self.leads_to, children)
+                for id in parents:
+                    for holder in holders.get(id, ()):
+                        kin[holder] |= self.comes_from[id] | onward
+            found += [Link(holder, node, mask, is_shuffle) for holder, mask in kin.items()]
+        return found
+
+    def _calls(self, ids: Iterable[int]) -> list[tuple[Ids, Ids]]:
+        """Parents and children. The outputs of one call share one list of parents, which may be long."""
+        lots = (list(lot) for _, lot in groupby(ids, lambda one: id(self.records[one].parents)))
+        return [(self.records[lot[0]].parents, lot) for lot in lots]
 
 
-def _spread(masks: list[int], sources: list[int], targets: list[int]) -> None:
-    if mask := _union(masks, sources):
-        for target in targets:
-            masks[target] |= mask
+def _mark(masks: list[int], ids: Ids, bits: int) -> None:
+    for id in ids:
+        masks[id] = masks[id] | bits if masks[id] else bits  # Shared, since there may be millions.
 
 
-def _union(masks: list[int], records: list[int]) -> int:
-    union = 0
-    for record in records:
-        union |= masks[record]
-    return union
+def _union(masks: list[int], ids: Ids) -> int:
+    return reduce(or_, map(masks.__getitem__, ids), 0)

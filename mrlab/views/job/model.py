@@ -16,8 +16,6 @@ class Node:
     """A key and a value, or one piece of text."""
     ids: Ids = field(default_factory=list)
     partition: int | None = None
-    where: str = ""
-    """For a record that was read, or a line that was written: its place in the file."""
     call: int | None = None
     """For a reducer's input: the number of the call that it went to."""
     step: int | None = None

@@ -1,5 +1,6 @@
 """Draw a run. The live picture is this SVG and a scene: the facts with which player.js brings it to life."""
 
+from heapq import nsmallest
 from itertools import groupby, pairwise
 from math import ceil
 from typing import Any
@@ -7,9 +8,12 @@ from typing import Any
 from mrlab.errors import plural
 from mrlab.job.run import Run
 from mrlab.runtime.counters import FRAMEWORK
-from mrlab.views.job import layout, lineage
+from mrlab.trace.model import Ids, Trace
+from mrlab.views.job import layout
 from mrlab.views.job.choose import choose
+from mrlab.views.job.files import where
 from mrlab.views.job.layout import CAPTION, PAD, ROW, SIZE, WIDTH
+from mrlab.views.job.lineage import Lineage, Link
 from mrlab.views.job.model import Block, Lane, Node
 from mrlab.views.job.story import MOST_OWN_COUNTERS, Story, listed, spoken
 from mrlab.views.palette import solid, tint
@@ -29,7 +33,8 @@ class JobPicture(Svg):
         self.nodes = {node: number for number, node in enumerate(diagram.nodes())}
         self.is_sample = any(node.kind == "more" for node in self.nodes)
         self.columns = layout.place_columns(diagram)
-        links = lineage.links(diagram, trace)
+        self.lineage = Lineage(diagram, trace)
+        links = self.lineage.links()
         bottom = layout.place_lanes(diagram, self.columns, links)
 
         for lane in diagram.maps + diagram.reduces:
@@ -39,7 +44,6 @@ class JobPicture(Svg):
             self._link(link)
         for node in self.nodes:
             self._node(node)
-        self._other_reducers()
         for note in _notes(run, self):
             bottom = self.paragraph(PAD, bottom + 9, note, "muted", size=14) - 9
 
@@ -64,13 +68,14 @@ class JobPicture(Svg):
             }
             for step in self.story.steps
         ]
-        nodes = [
-            {"kin": f"{kin:#x}", "kind": node.kind, "where": visible(node.where), "name": _name(node, run)}
-            for node, kin in zip(self.nodes, lineage.kin(list(self.nodes), run.trace))
-        ]
+        trace = run.trace
+        read = self.lineage.by_node(id for task in trace.maps for id in task.inputs)
+        written = self.lineage.by_node(trace.outputs)
+        nodes = [{"says": _following(node, read[at], written[at], trace)} for node, at in self.nodes.items()]
         return {
             "svg": self.markup(), "headings": headings.markup(), "counters": list(counters.values()),
-            "steps": steps, "nodes": nodes, "traced": run.trace.complete, "sampled": self.is_sample,
+            "steps": steps, "nodes": nodes, "traced": trace.complete,
+            "hint": "A sample is drawn. " * self.is_sample + "Press play, or click any record.",
         }  # fmt: skip
 
     def _headings(self, svg: Svg) -> None:
@@ -160,42 +165,32 @@ class JobPicture(Svg):
                     y = block.y - layout.LANE_GAP / 2
                     self.line(0, y, column.end + 8, y, "accent", thick=2, dashed=True)
 
-    def _link(self, link: lineage.Link) -> None:
+    def _link(self, link: Link) -> None:
         source, target = link.source, link.target
-        x, y, end = (
-            source.x + source.w + 5 * (source.call is not None),
-            source.y + ROW // 2,
-            target.y + ROW // 2,
-        )
+        x = source.x + source.w + 5 * (source.call is not None)
+        y, end = source.y + ROW // 2, target.y + ROW // 2
         d = f"M{x:g} {y:g}"
         if link.is_shuffle and x < (edge := self.columns["Shuffle"].x - 30):
             d, x = f"{d}H{edge}", edge  # Straight through any column that this task did not need.
         middle = (x + target.x) // 2
         d += f"H{target.x:g}" if y == end else f"C{middle:g} {y:g} {middle:g} {end:g} {target.x:g} {end:g}"
         step = max(source.step or 0, target.step or 0)
-        with self.group(step=step, source=self.nodes[source], target=self.nodes[target]):
-            self.path(
-                d, solid(link.partition), thick=2 if link.is_shuffle and source.kind == target.kind else 1
-            )
+        colour = solid(source.partition if target.partition is None else target.partition)
+        with self.group(step=step, source=self.nodes[source], target=self.nodes[target], kin=hex(link.kin)):
+            self.path(d, colour, thick=2 if link.is_shuffle and source.kind == target.kind else 1)
 
     def _node(self, node: Node) -> None:
-        x, y, w = node.x, node.y, node.w
-        tip = "  →  ".join(map(label, node.shown)) + (f" ({node.where})" if node.where else "")
-        with self.group(tip=tip, step=node.step, node=self.nodes[node]):
+        x, y, w, kin = node.x, node.y, node.w, hex(self.lineage.kin(node.ids))
+        with self.group(
+            tip="  →  ".join(map(label, node.shown)), step=node.step, node=self.nodes[node], kin=kin
+        ):
             if node.kind == "record":
                 self.chip(x, y, w, *node.shown, partition=node.partition, h=ROW, size=SIZE)
             elif node.kind == "more":
                 self.rect(x, y, w, ROW, tint(node.partition), solid(node.partition), dashed=True, radius=3)
                 taken = 0 if node.partition is None else self.badge(x, y, node.partition, ROW)
-                middle = x + (w + taken) / 2, y + ROW / 2
-                self.text(
-                    *middle,
-                    node.shown[0],
-                    "ink" if taken else "muted",
-                    size=14,
-                    anchor="middle",
-                    room=w - taken - 2,
-                )
+                middle, ink = (x + (w + taken) / 2, y + ROW / 2), "ink" if taken else "muted"
+                self.text(*middle, node.shown[0], ink, size=14, anchor="middle", room=w - taken - 2)
             elif node.kind == "bytes":
                 lines = _folded(label(node.shown[0]), w - 7, node.rows)
                 self.rect(x + 1, y, w - 1, ROW * len(lines), "paper", radius=3)
@@ -204,11 +199,6 @@ class JobPicture(Svg):
             else:
                 self.rect(x + 1, y, w - 1, ROW, "paper", radius=3)
                 self.pair(x + 4, y + ROW / 2, w - 7, *node.shown, size=SIZE)
-
-    def _other_reducers(self) -> None:
-        for first in self.diagram.other_reduces[:1]:
-            with self.group(step=first.step):
-                self.text(first.x, first.y - 11, "Pairs for the other reducers", "muted", size=13)
 
 
 def _folded(text: str, room: float, rows: int) -> list[str]:
@@ -220,11 +210,19 @@ def _folded(text: str, room: float, rows: int) -> list[str]:
     return [*lines, text]
 
 
-def _name(node: Node, run: Run) -> str:
-    if node.kind in ("more", "bytes") or not node.ids:
-        return "these bytes" if node.kind == "bytes" else "these records"
-    record = run.trace.records[node.ids[0]]
-    return spoken(record.key, record.value)
+def _following(node: Node, read: list[Ids], written: list[Ids], trace: Trace) -> str:
+    """The sentence for a click on this node. It counts the whole lineage, drawn or not."""
+
+    def places(lots: list[Ids], noun: str) -> str:
+        count = sum(map(len, lots))
+        first = nsmallest(1 if count > 2 else 2, (id for lot in lots for id in lot[:2]))
+        more = [plural(count - 1, f"more {noun} record")] * (count > 2)
+        return " and ".join([where(id, trace) for id in first] + more) or f"no {noun} record"
+
+    name = "these bytes" if node.kind == "bytes" else "these records"
+    if node.ids and node.kind in ("record", "line"):
+        name = spoken(trace.records[node.ids[0]].key, trace.records[node.ids[0]].value)
+    return visible(f"Following {name}: from {places(read, 'input')} to {places(written, 'output')}.")
 
 
 def _notes(run: Run, picture: JobPicture) -> list[str]:
@@ -237,11 +235,6 @@ def _notes(run: Run, picture: JobPicture) -> list[str]:
         notes.append(
             "This is a sample: dashed boxes stand for what was left out. The counters count everything."
         )
-    drawn = {lane.task.id for lane in picture.diagram.reduces}
-    if idle := sum(
-        task.id not in drawn and not task.counters["REDUCE_INPUT_RECORDS"] for task in trace.reduces
-    ):
-        notes.append(f"Not drawn: {plural(idle, 'more reducer')} that got no pairs.")
     if not trace.maps:
         notes.append("The input made no splits, so no map task ran.")
     failed = [task for task in trace.maps + trace.reduces if task.failures]

@@ -35,12 +35,6 @@ const FRAME = `
   <div class="mr-stage"><div class="mr-body"></div><div class="mr-headings"></div></div>
   <div class="mr-counters"></div>`;
 
-function listed(nodes) {
-  const places = nodes.map((node) => node.where);
-  if (places.length > 3) places.splice(2, Infinity, `${places.length - 2} more places`);
-  return new Intl.ListFormat("en-GB").format(places);
-}
-
 function mount(el) {
   const root = el.appendChild(document.createElement("div"));
   root.className = "mr-live mr-player";
@@ -93,7 +87,7 @@ function mount(el) {
 
   function move(to) {
     const from = go(to);
-    reveal(nodes[scene.steps[at].nodes.at(-1)]);
+    reveal(nodes[scene.steps[at].nodes.at(-1)] ?? one("[data-phase].now"));
     if (at > from && !matchMedia("(prefers-reduced-motion)").matches) fly(from);
   }
 
@@ -110,34 +104,25 @@ function mount(el) {
   }
 
   function reveal(node) {
-    if (!node) return;
     const box = node.getBoundingClientRect(), view = stage.getBoundingClientRect();
-    if (box.top < view.top + 60 || box.bottom > view.bottom) stage.scrollBy(0, box.top - view.top - view.height / 2);
+    const isOffSide = box.left < view.left || box.right > view.right + 1;
+    const isOffEnd = node.dataset.node && (box.top < view.top + 60 || box.bottom > view.bottom);
+    stage.scrollBy(
+      isOffSide ? (box.left + box.right - view.left - view.right) / 2 : 0,
+      isOffEnd ? box.top - view.top - view.height / 2 : 0,
+    );
   }
 
   function follow(n) {
     chosen = n;
-    const kin = n === null ? 0n : BigInt(scene.nodes[n].kin) | (1n << BigInt(n));
-    const isLit = (other) => ((kin >> BigInt(other)) & 1n) === 1n;
     root.classList.toggle("mr-following", n !== null);
-    nodes.forEach((node, other) => {
-      node.classList.toggle("lit", isLit(other));
-      node.classList.toggle("chosen", other === n);
-    });
-    for (const link of links) link.classList.toggle("lit", isLit(link.dataset.source) && isLit(link.dataset.target));
-    let sentence = scene.steps[at].text, hint = "";
-    if (at === stops.at(-1)) {
-      hint = (scene.sampled ? "A sample is drawn. " : "") + (scene.traced ? "Press play, or click any record." : "Press play.");
+    for (const part of [...nodes, ...links]) {
+      const isKin = n !== null && (BigInt(part.dataset.kin) >> BigInt(n)) % 2n === 1n;
+      part.classList.toggle("lit", isKin || part === nodes[n]);
+      part.classList.toggle("chosen", part === nodes[n]);
     }
-    if (n !== null) {
-      const lit = scene.nodes.filter((_, other) => isLit(other));
-      const [lines, read] = ["line", "record"].map((kind) => lit.filter((node) => node.kind === kind && node.where));
-      const isPartial = lit.some((node) => node.kind === "more");
-      const source = listed(read) || (isPartial ? "input that is not drawn" : "no input record");
-      const end = listed(lines) || (isPartial ? "output that is not drawn" : "no output");
-      sentence = `Following ${scene.nodes[n].name}: from ${source} to ${end}.`;
-      hint = isPartial ? "Lit dashed boxes hold more of its lineage." : "";
-    }
+    const sentence = n === null ? scene.steps[at].text : scene.nodes[n].says;
+    const hint = n === null && at === stops.at(-1) ? scene.hint : "";
     one(".mr-sentence span").textContent = sentence;
     one(".mr-sentence small").textContent = hint;
   }

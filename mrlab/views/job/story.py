@@ -12,6 +12,7 @@ from mrlab.errors import plural
 from mrlab.job.run import Run
 from mrlab.runtime.counters import FRAMEWORK
 from mrlab.trace.model import Call, Ids, SegmentTrace, SpillTrace, TaskTrace
+from mrlab.views.job.files import where
 from mrlab.views.job.model import Block, Diagram, Lane, Node
 from mrlab.views.text import clip, label, visible
 
@@ -140,18 +141,14 @@ class Story:
                 text = f"{lane.name} reads nothing, because no record belongs to its split."
                 self._tell_block(text, lane.columns["Read"][0])
             for node in lane.nodes("Read"):
-                if node.kind == "record" and node.ids and (place := self.trace.records[node.ids[0]].place):
-                    source = [
-                        n for b in self.diagram.blocks("Split") for n in b.nodes if node.ids[0] in n.ids
-                    ]
-                    overran = place.end > place.piece.end and any(
-                        n not in lane.nodes("Split") for n in source
-                    )
-                    why = (
-                        ", going past its split’s end, since the next reader will skip these bytes" * overran
-                    )
-                    text = f"{lane.name} reads {node.where} as the record {spoken(*node.shown)}{why}."
-                    self._tell(text, [*source, node], Counter(MAP_INPUT_RECORDS=1))
+                if node.kind == "record" and node.ids:
+                    id = node.ids[0]
+                    place = self.trace.records[id].place
+                    source = [n for block in self.diagram.blocks("Split") for n in block.nodes if id in n.ids]
+                    text = f"{lane.name} reads {where(id, self.trace)} as the record {spoken(*node.shown)}"
+                    if place and place.end > place.piece.end and set(source) - set(lane.nodes("Split")):
+                        text += ", going past its split’s end, since the next reader will skip these bytes"
+                    self._tell(f"{text}.", [*source, node], Counter(MAP_INPUT_RECORDS=1))
         totals = _total(self.trace.maps, "MAP_INPUT_RECORDS")
         count = plural(totals["MAP_INPUT_RECORDS"], "record")
         self._close(f"The record readers turned the bytes into {count}, each a key and a value.", totals)
