@@ -52,6 +52,11 @@ class Verdict(Card):
         title, colour = _LOOKS[state]
         super().__init__(title, text, rows, colour)
         self.passed, self.attempted = state == "right", state != "untried"
+        self.finished = self.passed
+        """False while the hints can still help, as they can a right answer with a low score."""
+
+    def __bool__(self) -> bool:
+        return self.passed
 
 
 def _box(heading: str, content: str) -> str:

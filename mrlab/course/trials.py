@@ -1,74 +1,197 @@
-"""Run a learner's code beside the model solution, and find the smallest input on which they differ."""
+"""Run a learner's code beside the model answer, and find the smallest input on which they differ."""
 
 import io
-from collections.abc import Callable, Iterator
-from contextlib import redirect_stdout, suppress
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import redirect_stdout
+from contextvars import Context, ContextVar
 from copy import deepcopy
 from dataclasses import dataclass
+from pathlib import Path
 from pprint import pformat
-from typing import Any
+from typing import Any, NamedTuple
 
 from mrlab import InlineRecords, InlineText, Job, Run
-from mrlab.errors import MRLabError, as_task_error
+from mrlab.course.cards import Verdict
+from mrlab.course.lessons import lessons_folder
+from mrlab.errors import MRLabError, as_task_error, brief, plural
+from mrlab.judge import Bench, Difference, Outcome, apart, differences
 
 Case = dict[str, Any]
 """One input, as named values."""
 
 MOST_LINES = 30
+MOST_CUTS = {False: 200, True: 12}
+"""How many smaller inputs are tried: on one schedule, and on all."""
+
+_every_schedule = ContextVar("every_schedule", default=False)
 
 
-def run_on(job: Job, source: Any) -> Run:
-    """Run a job on a file's text or bytes, a dict of them by file name, a list of pairs, or an earlier run."""
-    if not isinstance(source, Run):
+class _Disagreement(Exception):
+    """It carries a `Difference` out of an exercise's `run`."""
+
+
+def run_on(job: Job, source: Any, then: Callable[[Run], Any] | None = None) -> Run:
+    """Run a job on a file's text or bytes, a dict of them by file name, a list of pairs, or an earlier run.
+
+    In a check, the job must also give the same pairs however Hadoop might run it. If they may differ,
+    as partial counts do, `then` makes from a run what must not: it might run the next job.
+    """
+    if not isinstance(job, Job):
+        raise MRLabError(f"The answer must be a Job, not {brief(job)}.")
+    if isinstance(source, str | bytes | dict | list):
         source = InlineRecords(source) if isinstance(source, list) else InlineText(source)
-    return job.run(source, trace=False)
+    result = Bench(job, source).run()
+    if not result.run:
+        raise result.error or AssertionError
+    for difference in differences(job, source) if _every_schedule.get() else ():
+        if not (then and _evens_out(difference, then)):
+            raise _Disagreement(difference)
+    return result.run
+
+
+def _evens_out(difference: Difference, then: Callable[[Run], Any]) -> bool:
+    one, other = (getattr(side, "run", None) for side in difference.answers.values())
+    if difference.kind not in ("split-size", "value-order", "combiner-result") or not (one and other):
+        return False
+    return Context().run(lambda: then(one) == then(other))  # In a new context, on one schedule.
+
+
+class _Running(NamedTuple):
+    """Sent ahead of each run, in case it never ends."""
+
+    case: Case
+    is_model: bool = False
 
 
 @dataclass
-class Failure:
-    case: Case
-    yours: str
-    expected: str
-    raised: bool
-    printed: str
+class Trial:
+    """The fields are those of `Write`."""
 
-    def rows(self) -> list[dict[str, str]]:
-        given = "\n".join(f"{name} = {_shown(value)}" for name, value in self.case.items())
-        rows = [{"Input": given}, {"Yours": self.yours, "Expected": self.expected}]
-        return rows + [{"Your code printed": _cut(self.printed)}] * bool(self.printed)
+    cases: list[Case]
+    model: Any
+    expected: Sequence[Any] | None
+    run: Callable[..., Any]
+    same: Callable[[Any, Any], bool]
+    shrink: bool
+    score: Callable[[Any], tuple[str, bool]] | None
 
+    def verdict(self, answer: Any) -> Verdict:
+        outcome = apart(self._verdicts, answer)
+        if not (verdicts := [sent for sent in outcome.yielded if isinstance(sent, Verdict)]):
+            return self._stopped(outcome)
+        if verdicts[-1] and outcome.unchecked:
+            verdicts[-1].text += f" {outcome.unchecked}"
+        return verdicts[-1]
 
-def smallest_failure(
-    run: Callable[..., Any],
-    answer: Any,
-    model: Any,
-    cases: list[Case],
-    same: Callable[[Any, Any], bool],
-    shrink: bool,
-) -> Failure | None:
-    def attempt(case: Case) -> Failure | None:
-        expected = run(model, **deepcopy(case))
-        with redirect_stdout(io.StringIO()) as printed:
+    def _verdicts(self, answer: Any) -> Iterator[_Running | Verdict]:
+        """Try every case, from the smallest; then the first and the largest again, under every schedule."""
+        numbers = sorted(range(len(self.cases)), key=lambda number: len(repr(self.cases[number])))
+        for thorough, some in (False, numbers), (True, dict.fromkeys([0, numbers[-1]])):
+            for number in some:
+                case = self.cases[number]
+                yield _Running(case, is_model=True)
+                expected = self._model_on(case) if self.expected is None else self.expected[number]
+                yield _Running(case)
+                if (failure := self._failure(answer, case, expected, thorough)) is not None:
+                    yield failure
+                    if self.shrink and self.expected is None:
+                        yield from self._smaller_failures(answer, case, thorough)
+                    return
+        yield _Running({})
+        yield self._scored(answer)
+
+    def _scored(self, answer: Any) -> Verdict:
+        try:
+            score, finished = self.score(answer) if self.score else ("", True)
+        except MRLabError as error:
+            return Verdict("wrong", self._explained(error))
+        verdict = Verdict("right", f"Your code passed on {plural(len(self.cases), 'input')}. {score}".strip())
+        verdict.finished = finished
+        return verdict
+
+    def _smaller_failures(self, answer: Any, case: Case, thorough: bool) -> Iterator[_Running | Verdict]:
+        cases = _smaller(case)
+        for _ in range(MOST_CUTS[thorough]):
+            if (smaller := next(cases, None)) is None:
+                return
+            yield _Running(smaller)
             try:
-                if same(result := run(answer, **deepcopy(case)), expected):
-                    return None
-                yours, raised = _shown(result), False
-            except Exception as error:
-                yours, raised = _explained(error), True
-        return Failure(case, yours, _shown(expected), raised, printed.getvalue())
+                expected = self._model_on(smaller)
+            except Exception:  # Cut down so far that it is no fair input.
+                continue
+            if (failure := self._failure(answer, smaller, expected, thorough)) is not None:
+                yield failure
+                cases = _smaller(smaller)
 
-    def attempt_smaller(case: Case) -> Failure | None:
-        with suppress(Exception):  # Cut down so far that the model solution cannot run on it.
-            return attempt(case)
-        return None
+    def _model_on(self, case: Case) -> Any:
+        return self.run(self.model, **deepcopy(case))
 
-    failure = next(filter(None, map(attempt, sorted(cases, key=lambda case: len(repr(case))))), None)
-    while failure and shrink:
-        cut = ({**failure.case, name: less} for name, value in failure.case.items() for less in _less(value))
-        if not (smaller := next(filter(None, map(attempt_smaller, cut)), None)):
-            break
-        failure = smaller
-    return failure
+    def _failure(self, answer: Any, case: Case, expected: Any, thorough: bool) -> Verdict | None:
+        token, printed = _every_schedule.set(thorough), _Copied()
+        try:
+            with redirect_stdout(printed):
+                result = self.run(answer, **deepcopy(case))
+            if self.same(result, expected):
+                return None
+            text = "Here is the smallest input on which your code gave something else."
+            text += " It gave `None`: is a `return` or a `yield` missing?" * (result is None)
+            sides = {"Yours": _shown(result), "Expected": _shown(expected)}
+        except _Disagreement as found:
+            [difference] = found.args
+            text = (
+                f"It gives the right result, but not in every way that Hadoop may run it. {difference.title}."
+            )
+            sides = {label: _cut("\n".join(lines)) for label, lines in difference.shown().items()}
+            return Verdict("wrong", f"{text} {difference.detail}".strip(), _rows(case, sides, ""))
+        except Exception as error:
+            if type(error) is MRLabError and not self._learners(str(as_task_error(error).line or "")):
+                return Verdict(
+                    "wrong", str(error), _rows(case, {}, printed.getvalue())
+                )  # The exercise's own words.
+            text = "Here is the smallest input on which your code stopped with an error."
+            sides = {"Yours": self._explained(error), "Expected": _shown(expected)}
+        finally:
+            _every_schedule.reset(token)
+        return Verdict("wrong", text, _rows(case, sides, printed.getvalue()))
+
+    def _stopped(self, outcome: Outcome) -> Verdict:
+        case, is_model = outcome.yielded[-1] if outcome.yielded else _Running({})
+        if is_model:
+            text = f"The exercise is at fault, not you: on this input its model answer {outcome.stopped}."
+            return Verdict("wrong", text, _rows(case, {}, ""))
+        rows = _rows(case, {"It was at": self._learners(outcome.line)}, outcome.printed)
+        return Verdict("wrong", f"Your code {outcome.stopped}{', on this input' * bool(case)}.", rows)
+
+    def _explained(self, error: Exception) -> str:
+        """What went wrong and on which of the learner's lines, without a traceback through the engine."""
+        failure = as_task_error(error, "check")
+        cause = failure.__cause__
+        what = failure.args[0] if isinstance(cause, MRLabError | None) else f"{type(cause).__name__}: {cause}"
+        facts = {"Record": failure.record, "Your code": self._learners(str(failure.line or ""))}
+        return "\n".join([what, *(f"{name}: {fact}" for name, fact in facts.items() if fact)])
+
+    def _learners(self, line: str) -> str:
+        """A line of the exercise's own code is not the learner's, and not for them to see."""
+        own_file = Path(getattr(self.run, "__globals__", {}).get("__file__", "?"))
+        files = [own_file, *lessons_folder().glob("exercises/*.py")]
+        return "" if any(f" of {file.name}" in line for file in files) else line
+
+
+class _Copied(io.StringIO):
+    """Keeps the start of what is printed, and passes it on, so that it is known even if the run never ends."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.passed_to = sys.stdout
+
+    def write(self, text: str) -> int:
+        super().write(text[: max(0, 4000 - self.tell())])
+        return self.passed_to.write(text)
+
+
+def _smaller(case: Case) -> Iterator[Case]:
+    return ({**case, name: less} for name, value in case.items() for less in _less(value))
 
 
 def _less(value: Any) -> Iterator[Any]:
@@ -88,13 +211,10 @@ def _less(value: Any) -> Iterator[Any]:
             yield from (value[:at] + value[at + step :] for at in range(0, len(value), step))
 
 
-def _explained(error: Exception) -> str:
-    """What went wrong and on which of the learner's lines, without a traceback through the engine."""
-    failure = as_task_error(error, "check")
-    cause = failure.__cause__
-    what = failure.args[0] if isinstance(cause, MRLabError | None) else f"{type(cause).__name__}: {cause}"
-    facts = {"Record": failure.record, "Your code": failure.line}
-    return "\n".join([what, *(f"{name}: {fact}" for name, fact in facts.items() if fact)])
+def _rows(case: Case, sides: dict[str, str], printed: str) -> list[dict[str, str]]:
+    given = "\n".join(f"{name} = {_shown(value)}" for name, value in case.items())
+    rows = [{"Input": given}, sides, {"Your code printed": _cut(printed)}]
+    return [row for row in rows if any(row.values())]
 
 
 def _shown(value: Any) -> str:

@@ -8,11 +8,6 @@ from mrlab.course import Case, data
 
 Pair = tuple[Any, Any]
 
-NO_HASH = {
-    "hash": "It changes each time Python starts, so on a cluster the map tasks would disagree. "
-    "`HashPartitioner` gives the same answer everywhere."
-}
-
 
 def words(offset: int, line: str) -> Iterator[tuple[str, int]]:
     for word in line.split():

@@ -1,9 +1,19 @@
 """Writables."""
 
+from typing import Any
+
 from mrlab.course.exercises.common import WORD_COUNT, phone_cases
 
-from mrlab import Job
+from mrlab import Job, MRLabError
 from mrlab.course import Predict, Repair, Write, run_on
+
+
+def _in_hex(write: Any, city: str, up: int, down: int) -> str:
+    made = write(city, up, down)
+    if not isinstance(made, bytes | bytearray):
+        raise MRLabError(f"`write` must return bytes, such as `b'\\x04Rome'`, but it returned `{made!r}`.")
+    return made.hex(" ")
+
 
 EXERCISES = [
     Predict(
@@ -63,11 +73,7 @@ EXERCISES = [
             for city in ["Rome", "北京", "Malmö", "乌鲁木齐"]
             for up, down in [(1, 2), (120, 900), (0, 2**40)]
         ],
-        run=lambda write, city, up, down: (
-            made.hex(" ")
-            if isinstance(made := write(city, up, down), bytes | bytearray)
-            else [made, "is not bytes"]
-        ),
+        run=_in_hex,
         hints=[
             "Join four pieces with `+`: the length, the city, `up` and `down`.",
             "The length counts bytes, not characters: `len(city.encode()).to_bytes(1)`.",

@@ -75,7 +75,6 @@ EXERCISES = [
             for split_size in [10, 20, 100]
             for file_size in [5, 0, 10, 11, 12, 21, 22, 23, 62, 110, 111, 210, 250]
         ],
-        run=lambda cut, file_size, split_size: [tuple(split) for split in cut(file_size, split_size)],
         hints=[
             "Keep a `start`. Cut off a whole split for as long as too much is left to be the last one.",
             "Loop while `(file_size - start) / split_size > 1.1`. Then add what is left, even if it is nothing.",

@@ -34,6 +34,12 @@ EXERCISES = [
         name="who-reads",
         stub="lines = ...  # a list of strings",
         answer=lambda: _lines_of("ox\nhen\nyak\neel\n", 3, 8),
+        slips=[
+            (["yak\n", "eel\n"], "Those are the lines, but a reader takes the line ends off."),
+            ([b"yak", b"eel"], "Those are the lines, but give them as strings, without the `b`."),
+            ([b"yak\n", b"eel\n"], "Those are the lines, but give them as strings, without the line ends."),
+            ([(7, "yak"), (11, "eel")], "Those are the records. Give just the lines, without their offsets."),
+        ],
         hints=[
             "The split starts at 3 and ends at 11. Both cuts fall exactly at the start of a line.",
             "It owns the lines with 3 < offset ≤ 11.",

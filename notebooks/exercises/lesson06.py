@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from mrlab.course.exercises.common import NO_HASH, WORD_COUNT, add, part_lines, phone_cases
+from mrlab.course.exercises.common import WORD_COUNT, add, part_lines, phone_cases
 
 from mrlab import Job
 from mrlab.course import Predict, Repair, Write, data, run_on
@@ -96,7 +96,6 @@ EXERCISES = [
             *({"text": data.phone_log(400, seed)} for seed in range(3)),
         ],
         run=_even_and_right,
-        banned=NO_HASH,
         shrink=False,
         hints=[
             "One phone has two connections of different sizes. Do they reach the same reducer?",

@@ -7,7 +7,11 @@ from typing import Any
 
 from mrlab.course.exercises.common import WORD_COUNT
 
+from mrlab import MRLabError
 from mrlab.course import Case, Predict, Repair, Write, data, run_on
+
+Compared = dict[tuple[int, int], tuple[str, str]]
+"""Pairs of keys, by their identities."""
 
 
 def _spilled(words: list[int], merge_factor: int = 10) -> int:
@@ -18,15 +22,56 @@ def _spilled(words: list[int], merge_factor: int = 10) -> int:
 
 
 def _spills() -> list[Case]:
-    numbers = [sorted(Random(seed).choices(range(20), k=seed)) for seed in range(9)]
-    pairs = [*zip(numbers, numbers[1:]), *zip(numbers[1:], numbers), (["ant", "owl"], ["bee", "owl", "猫"])]
+    spills = [sorted(Random(seed).choices("abcdefghijklmnopqrst", k=seed)) for seed in range(9)]
+    pairs = [*zip(spills, spills[1:]), *zip(spills[1:], spills), (["ant", "owl"], ["bee", "owl", "猫"])]
     return [{"left": left, "right": right} for left, right in pairs]
 
 
-def _merged(merge: Callable[..., Any], left: list[Any], right: list[Any]) -> list[Any]:
-    """A merge that forgets to take keys off would never end, so stop soon after it should have."""
-    most = len(left) + len(right) + 3
-    return list(islice(merge(left, right), most))
+def _watched(keys: list[str], compared: Compared) -> list[Any]:
+    """The same keys, but they note it each time that two of them are put in order."""
+
+    def noting(compare: Callable[[str, str], bool]) -> Callable[[str, str], bool]:
+        return lambda one, other: compare(*compared.setdefault((id(one), id(other)), (one, other)))
+
+    class Key(str):
+        __lt__, __le__, __gt__, __ge__ = map(noting, [str.__lt__, str.__le__, str.__gt__, str.__ge__])
+
+    return list(map(Key, keys))
+
+
+def _quicksorted(quicksort: Callable[..., Any], keys: list[str]) -> Any:
+    """A quicksort starts by comparing one key with all the others, which no other sort does."""
+    compared: Compared = {}
+    result = quicksort(_watched(keys, compared))
+    met = {frozenset(pair) for pair in compared.values()}
+    pivots = [key for key in keys if all({key, other} in met for other in keys if other != key)]
+    if result == sorted(keys) and keys and not pivots:
+        raise MRLabError(
+            "The order is right, but no key was compared with all the others, as a pivot is. "
+            "Mend the quicksort itself, without `sorted` or `sort`."
+        )
+    return result
+
+
+def _merged(merge: Callable[..., Any], left: list[str], right: list[str]) -> Any:
+    """A merge compares the fronts of two spills, and so never two keys of the same spill."""
+    compared: Compared = {}
+    keys = _watched(left + right, compared)
+    merged = merge(keys[: len(left)], keys[len(left) :])
+    # One that forgets to take keys off would never end, so stop soon after it should have.
+    result = merged and list(islice(merged, len(keys) + 3))
+    on_the_left = {id(key) for key in keys[: len(left)]}
+    for one, other in compared.values():
+        if (
+            result == sorted(left + right)
+            and one != other
+            and (id(one) in on_the_left) == (id(other) in on_the_left)
+        ):
+            raise MRLabError(
+                f"The order is right, but {one!r} and {other!r} were compared, which are in the same spill. "
+                "Sorting needs every key in memory, and real spills do not fit. Compare only the two fronts."
+            )
+    return result
 
 
 EXERCISES = [
@@ -71,11 +116,8 @@ EXERCISES = [
                 higher = [key for key in keys if key > pivot]
                 return quicksort(lower) + equal + quicksort(higher)
         """,
-        cases=lambda: [{"keys": data.words(seed, seed).split()} for seed in range(8)],
-        run=lambda quicksort, keys: quicksort(keys),
-        banned=dict.fromkeys(
-            ["sorted", "sort"], "It gives the right order, but it is the quicksort that needs mending."
-        ),
+        cases=lambda: [{"keys": data.words(seed, seed).split()} for seed in [*range(8), 16]],
+        run=_quicksorted,
         hints=[
             "Try it on `['owl', 'owl']`. Which list does the second `owl` go into?",
             "Make a third list, of all the keys that equal the pivot, and put it in the middle.",
@@ -97,9 +139,6 @@ EXERCISES = [
         """,
         cases=_spills,
         run=_merged,
-        banned=dict.fromkeys(
-            ["sorted", "sort"], "It needs every key in memory at once, and real spills do not fit."
-        ),
         hints=[
             "Both lists are sorted, so the lowest key of all is `left[0]` or `right[0]`.",
             "When the loop ends, one list may still hold keys. Yield them too.",

@@ -16,17 +16,16 @@ def _readings(offset: int, line: str) -> Iterator[tuple[str, int]]:
 
 
 def _weather() -> list[Case]:
-    return [{"text": tables.weather(6 * seed, seed)} for seed in range(1, 6)]
+    ties = "北京\t20\n北京\t5\n北京\t20\n哈尔滨\t-9\n"
+    return [{"text": text} for text in [*(tables.weather(6 * seed, seed) for seed in range(1, 6)), ties]]
 
 
-def _however_combined(job: Job, text: str) -> dict[str, Any]:
-    """The job's output with the combiner never run, run once, and run on small spills and on their merge."""
-    once = run_on(job, text)
+def _combined(job: Job, text: str) -> dict[str, Any]:
+    """A city's records keep their order, but the cities may be shared among any number of reducers."""
+    run = run_on(job, text)
     return {
-        "combiner never run": run_on(job.replace(combiner=None), text).records(),
-        "run once": once.records(),
-        "run on tiny spills": run_on(job.replace(sort_buffer=120, min_spills_for_combine=2), text).records(),
-        "records shuffled": once.counters["REDUCE_INPUT_RECORDS"],
+        "output": sorted(run.records(), key=lambda record: record[0]),
+        "records shuffled": run.counters["REDUCE_INPUT_RECORDS"],
     }
 
 
@@ -98,7 +97,7 @@ EXERCISES = [
             mean_job = Job(mapper=reading, combiner=add_pairs, reducer=mean)
         """,
         cases=_weather,
-        run=_however_combined,
+        run=_combined,
         hints=[
             "A mean has forgotten how many readings went into it. What must travel with it?",
             "Let the mapper yield `city, (float(degrees), 1)`: a total and a count.",
@@ -118,7 +117,7 @@ EXERCISES = [
                     yield city, degrees
         """,
         cases=_weather,
-        run=lambda top, text: _however_combined(Job(mapper=_readings, combiner=top, reducer=top), text),
+        run=lambda top, text: _combined(Job(mapper=_readings, combiner=top, reducer=top), text),
         hints=[
             "By rule 1, each value that you yield must be one number, like the mapper's. But you may yield twice.",
             "Loop over `sorted(values, reverse=True)[:2]`.",

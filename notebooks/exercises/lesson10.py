@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from mrlab.course.data import tables
-from mrlab.course.exercises.common import NO_HASH, Pair
+from mrlab.course.exercises.common import Pair
 
-from mrlab import HashPartitioner, Job
+from mrlab import HashPartitioner, Job, MRLabError
 from mrlab.course import Case, Predict, Repair, Write, data, run_on
 
 
@@ -41,11 +41,19 @@ def _output(job: Job, text: str, reducers: int) -> list[Pair]:
     return sorted(run_on(job.replace(reducers=reducers), text).records())
 
 
-def _shared_out(job: Job, text: str, reducers: int, rest_of_line: str) -> dict[str, Any]:
-    """To send every group to one reducer gives the right output too, so also try it on many groups."""
-    many = "".join(f"{first}{number}\t{rest_of_line}\n" for first in "ABC北广成" for number in range(5))
-    busy = sum(part.stat().st_size > 0 for part in run_on(job.replace(reducers=3), many).parts)
-    return {"output": _output(job, text, reducers), "30 groups use several reducers": busy > 1}
+def _many_groups(rest_of_line: str) -> Case:
+    groups = [f"{first}{number}" for first in "ABC北广成" for number in range(5)]
+    lines = (f"{groups[number % 30]}\t{rest_of_line}{number}\n" for number in range(40))
+    return {"text": "".join(lines), "reducers": 3}
+
+
+def _shared_out(job: Job, text: str, reducers: int) -> list[Pair]:
+    """To send every group to one reducer gives the right output too, but for few groups it may be chance."""
+    run = run_on(job.replace(reducers=reducers), text)
+    groups = {line.split("\t")[0] for line in text.splitlines()}
+    if len(groups) >= 30 and sum(part.stat().st_size > 0 for part in run.parts) == 1:
+        raise MRLabError(f"All {len(groups)} groups go to one reducer. Keep the work spread out.")
+    return sorted(run.records())
 
 
 EXERCISES = [
@@ -73,11 +81,8 @@ EXERCISES = [
                 order, price = key
                 return HashPartitioner()(order, item, reducers)
         """,
-        cases=_orders,
-        run=lambda choose, **case: _shared_out(
-            DEAREST.replace(partitioner=choose), **case, rest_of_line="tea\t1"
-        ),
-        banned=NO_HASH,
+        cases=lambda: [*_orders(), _many_groups("tea\t")],
+        run=lambda choose, **case: _shared_out(DEAREST.replace(partitioner=choose), **case),
         hints=[
             "The key is `(order, price)`. Do two items of one order have the same hash?",
             "Hash only the part of the key that you group by: `key[0]`.",
@@ -126,9 +131,11 @@ EXERCISES = [
                 group_key=lambda key: key[0],
             )
         """,
-        cases=lambda: [{"text": tables.weather(5 * seed, seed), "reducers": seed} for seed in range(1, 5)],
-        run=lambda job, **case: _shared_out(job.replace(reducer=_as_they_come), **case, rest_of_line="20"),
-        banned=NO_HASH,
+        cases=lambda: [
+            *({"text": tables.weather(5 * seed, seed), "reducers": seed} for seed in (2, 1, 3, 4)),
+            _many_groups("-"),
+        ],
+        run=lambda job, **case: _shared_out(job.replace(reducer=_as_they_come), **case),
         hints=[
             "Tuples already sort by city and then by rising temperature, so no `sort_key` is needed.",
             "Both the partitioner and the `group_key` must look at `key[0]` alone.",

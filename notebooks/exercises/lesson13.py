@@ -6,7 +6,7 @@ from typing import Any
 from mrlab.course.data import tables
 from mrlab.course.exercises.common import Pair
 
-from mrlab import InlineRecords, InlineText, Job, KeyValueTextInputFormat
+from mrlab import InlineText, Job, KeyValueTextInputFormat
 from mrlab.course import Case, Predict, Repair, Write, data, run_on
 
 TABLE_JOB = Job(input_format=KeyValueTextInputFormat())
@@ -14,7 +14,11 @@ TABLE_JOB = Job(input_format=KeyValueTextInputFormat())
 
 def _shops() -> list[Case]:
     shops = [data.sample("shop").files, *(tables.shop(5 * seed, seed) for seed in range(1, 5))]
-    return [{"products": shop["products.txt"], "sales": shop["sales.txt"] + "p99\t4\n"} for shop in shops]
+    alike = {"products.txt": "p10\tink\np1\ttea\np12\tcup\n", "sales.txt": "p1\t2\np10\t3\np100\t1\n"}
+    return [
+        {"products": shop["products.txt"], "sales": shop["sales.txt"] + "p99\t4\n"}
+        for shop in [*shops, alike]
+    ]
 
 
 def _arrivals() -> list[Case]:
@@ -24,7 +28,7 @@ def _arrivals() -> list[Case]:
 
 
 def _reduced(reducer: Any, values: list[tuple[str, str]]) -> list[Pair]:
-    return Job(reducer=reducer).run(InlineRecords(("p1", value) for value in values), trace=False).records()
+    return run_on(Job(reducer=reducer), [("p1", value) for value in values]).records()
 
 
 def _map_side(mapper: Any, products: str, sales: str) -> list[Pair]:

@@ -6,7 +6,7 @@ from typing import Any
 from mrlab.course.data import tables
 from mrlab.course.exercises.common import Pair, add
 
-from mrlab import FileSplit, InlineText, Job, TextInputFormat
+from mrlab import InlineText, Job, Mapper, MRLabError
 from mrlab.course import Case, Predict, Repair, Write, data, run_on
 
 
@@ -32,17 +32,18 @@ def _cleaned(mapper: Any, text: str) -> dict[str, Any]:
     return {"output": run.records(), "Lines": {name: count for name, count in counted.items() if count}}
 
 
-class _FailsOnce(TextInputFormat):
-    """The first attempt ends after its last line, before the mapper's `cleanup`."""
-
-    def create_record_reader(self, split: FileSplit, context: Any) -> Iterator[Pair]:
-        yield from super().create_record_reader(split, context)
-        if context.attempt == 0:
-            raise ConnectionError("the network is down")
-
-
 def _retried(mapper: Any, text: str) -> list[Pair]:
-    return run_on(Job(input_format=_FailsOnce(), mapper=mapper, reducer=add, max_attempts=2), text).records()
+    """Each task's first attempt ends after its last line, before the learner's `cleanup`."""
+    if not (isinstance(mapper, type) and issubclass(mapper, Mapper)):
+        raise MRLabError(f"The answer must be a subclass of Mapper, not {mapper!r}.")
+
+    class CountLines(mapper):
+        def cleanup(self) -> Any:
+            if self.context.attempt == 0:
+                raise ConnectionError("the network is down")
+            return super().cleanup()
+
+    return run_on(Job(mapper=CountLines, reducer=add, max_attempts=2), text).records()
 
 
 EXERCISES = [
@@ -108,7 +109,6 @@ EXERCISES = [
         """,
         cases=_logs,
         run=_retried,
-        shrink=False,  # Each further run would add to a tally that is kept between runs.
         hints=[
             "Each attempt gets a new instance of the class. But `tally` belongs to the class, not to the instance.",
             "Make `self.tally` in a `setup` method, so that each attempt starts from 0.",

@@ -1,13 +1,13 @@
 """The capstone: an inverted index, scored on shuffle bytes."""
 
-import math
 from collections.abc import Iterable, Iterator
+from itertools import accumulate, islice
 from typing import Any
 
 from mrlab.course.data import tables
 from mrlab.course.exercises.common import WORD_COUNT, Pair, add
 
-from mrlab import InlineText, Job, Mapper, MRLabError, Run, TextInputFormat
+from mrlab import FileSplit, Job, Mapper, MRLabError, Run, TextInputFormat
 from mrlab.course import Case, Predict, Repair, Write, data, run_on
 
 MEDALS = {"Gold": 10, "Silver": 15, "Bronze": 40}
@@ -31,49 +31,117 @@ def _list_postings(word: str, postings: Iterable[tuple[str, int]]) -> Iterator[P
 PLAIN = [Job(mapper=_WordInDocument, reducer=add), Job(mapper=_by_word, reducer=_list_postings)]
 
 
-def _chain(jobs: Job | list[Job], files: dict[str, str], split_size: int, workers: int = 1) -> list[Run]:
-    """The same rules for all: the lines of cut files, two reducers or none, and no compression."""
-    runs: list[Run] = []
-    for job in [jobs] if isinstance(jobs, Job) else jobs:
-        format = TextInputFormat() if runs else TextInputFormat(max_split_size=split_size)
-        job = job.replace(input_format=format, reducers=2 * bool(job.reducers), map_output_codec=None)
-        runs.append(job.run(runs[-1] if runs else InlineText(files), trace=False, workers=workers))
-    return runs
+_THE_LEARNERS = (
+    *("mapper", "combiner", "partitioner", "sort_key", "group_key", "reducer"),
+    *("map_output_types", "output_types"),
+)
+"""What the contest takes from a job. Every other setting is the contest's own."""
 
 
-def _score(jobs: list[Job]) -> str:
-    """In worker processes, where a variable cannot carry data past the shuffle."""
-    files = tables.library(8, 100)
-    plain_runs = _chain(PLAIN, files, 1000)
-    no_score = "But on the contest's input, with tasks that share no memory, it {}. So it has no score yet."
-    try:
-        runs = _chain(jobs, files, 1000, workers=2)
-    except MRLabError as error:
-        return no_score.format(f"stops with `{error.args[0].splitlines()[0]}`")
-    if sorted(runs[-1].records()) != sorted(plain_runs[-1].records()):
-        return no_score.format("builds another index")
-    yours, plain = (
-        sum(run.counters["REDUCE_SHUFFLE_BYTES"] for run in chain) for chain in (runs, plain_runs)
+class _Sealed(TextInputFormat):
+    """A task gets the records of its split, and cannot read more: the files on disk hold only question marks."""
+
+    records: Any = None
+    """By file name and offset."""
+
+    def create_record_reader(self, split: FileSplit, context: Any) -> Iterator[Pair]:
+        for offset, _ in super().create_record_reader(split, context):
+            yield self.records[split.name, offset]
+
+
+def _in_the_contest(
+    job: Job, files: dict[str, list[Pair]], split_size: int | None
+) -> tuple[Job, dict[str, str]]:
+    """The job under the contest's settings, and its input. With a split size, the records are lines of text."""
+    records, masks = {}, dict.fromkeys(files, "")
+    for name, pairs in files.items():
+        for pair in pairs:
+            records[name, len(masks[name])] = pair
+            masks[name] += "?" * (len(pair[1].encode()) if split_size else 1) + "\n"
+    return Job(
+        **{keyword: getattr(job, keyword) for keyword in _THE_LEARNERS},
+        conf={
+            key: value
+            for key, value in job.conf.items()
+            if not key.startswith(("mapred", "dfs.", "fs.", "io."))
+        },
+        input_format=_Sealed(records=records, max_split_size=split_size or 2**30),
+        reducers=2 * bool(job.reducers),
+    ), masks
+
+
+def _chain(jobs: list[Job], files: dict[str, list[Pair]], split_size: int | None = None) -> list[Run]:
+    """A job's output may depend on its splits, as long as that of the last job does not."""
+    first, *rest = jobs
+    then = (lambda run: sorted(_chain(rest, _by_part(run))[-1].records())) if rest else None
+    run = run_on(*_in_the_contest(first, files, split_size), then=then)
+    return [run, *(_chain(rest, _by_part(run)) if rest else [])]
+
+
+def _by_part(run: Run) -> dict[str, list[Pair]]:
+    records, phase = run.iter_records(), "REDUCE" if run.trace.reduces else "MAP"
+    sizes = [task.counters[f"{phase}_OUTPUT_RECORDS"] for task in run.trace.reduces or run.trace.maps]
+    return {part.name: list(islice(records, size)) for part, size in zip(run.parts, sizes)}
+
+
+def _runs(jobs: list[Job], files: dict[str, str], split_size: int) -> list[Run]:
+    lines = {}
+    for name, text in files.items():
+        offsets = accumulate((len(line.encode()) + 1 for line in text.splitlines()), initial=0)
+        lines[name] = list(zip(offsets, text.splitlines()))
+    return _chain(jobs, lines, split_size)
+
+
+def _listed(jobs: Any) -> list[Job]:
+    listed = list(jobs) if isinstance(jobs, list | tuple) else [jobs]
+    if not (listed and all(isinstance(job, Job) for job in listed)):
+        raise MRLabError(f"Give a list of jobs, such as [count_job, index_job], not {jobs!r}.")
+    return listed
+
+
+def _index(jobs: Any, files: dict[str, str], split_size: int) -> list[Pair]:
+    return sorted(_runs(_listed(jobs), files, split_size)[-1].records())
+
+
+def _score(jobs: Any) -> tuple[str, bool]:
+    contest = tables.library(8, 100)
+    yours, plain = (_runs(chain, contest, 1000) for chain in (_listed(jobs), PLAIN))
+    index = sorted(plain[-1].records())
+    if sorted(yours[-1].records()) != index:
+        raise MRLabError("On the contest's input, your jobs build another index.")
+    if word := _unreadable(_listed(jobs), contest, [word for word, _ in index]):
+        raise MRLabError(f"The contest allows no compression, but `{word}` cannot be read in your shuffle.")
+    size, most = (sum(run.counters["REDUCE_SHUFFLE_BYTES"] for run in runs) for runs in (yours, plain))
+    medal = next((name for name, share in MEDALS.items() if 100 * size <= share * most), "No medal yet")
+    return (
+        f"It shuffles {size:,} bytes, {size / most:.1%} of the plain chain's {most:,}. {medal}.",
+        medal == "Gold",
     )
-    medal = next((name for name, most in MEDALS.items() if 100 * yours <= most * plain), "No medal yet")
-    return f"It shuffles {yours:,} bytes, {yours / plain:.1%} of the plain chain's {plain:,}. {medal}."
+
+
+def _unreadable(jobs: list[Job], files: dict[str, str], words: list[str]) -> str | None:
+    """A word that the first shuffle does not hold, as text or in UTF-8. A job without its reducer shows them."""
+    at = next((at for at, job in enumerate(jobs) if job.reducers), len(jobs) - 1)
+    types = jobs[at].map_output_types or jobs[at].output_types
+    bare = jobs[at].replace(reducer=None, group_key=None, map_output_types=types, output_types=None)
+    shuffled = repr(_runs([*jobs[:at], bare], files, 1000)[-1].records())
+    return next(
+        (word for word in words if word not in shuffled and repr(word.encode())[2:-1] not in shuffled), None
+    )
+
+
+def _piles() -> list[dict[str, str]]:
+    piles = [data.sample("library").files, data.sample("poems").files, tables.library(3, 8, seed=1)]
+    return [*piles, {"empty.txt": "", "long name.txt": "ox\n" * 140}]
 
 
 def _libraries() -> list[Case]:
-    piles = [data.sample("library").files, data.sample("poems").files, tables.library(3, 8, seed=1)]
-    return [{"files": files} for files in [*piles, {"empty.txt": "", "long name.txt": "ox\n" * 140}]]
+    return [{"files": files} for files in _piles()]
 
 
 def _weights(reducer: Any, files: dict[str, str]) -> list[Pair]:
     weigh = Job(mapper=_by_word, reducer=reducer, conf={"documents": len(files)})
-    return sorted(weigh.run(run_on(PLAIN[0], files), trace=False).records())
-
-
-def _close(yours: list[Pair], expected: list[Pair]) -> bool:
-    return len(yours) == len(expected) and all(
-        one[0] == other[0] and math.isclose(one[1], other[1], abs_tol=1e-9)
-        for one, other in zip(yours, expected)
-    )
+    return sorted(run_on(weigh, run_on(PLAIN[0], files)).records())
 
 
 EXERCISES = [
@@ -114,7 +182,6 @@ EXERCISES = [
         """,
         cases=_libraries,
         run=_weights,
-        same=_close,
         hints=[
             "How many times does this code go through `postings`?",
             "The values stream past once. Keep them: `postings = list(postings)`.",
@@ -149,14 +216,14 @@ EXERCISES = [
             types = Text, (Text, VIntWritable)
             jobs = [Job(mapper=Postings, combiner=add_postings, reducer=entry, map_output_types=types)]
         """,
-        cases=_libraries,
-        run=lambda jobs, files: sorted(_chain(jobs, files, 60)[-1].records()),
+        cases=lambda: [{"files": files, "split_size": 60} for files in _piles()],
+        run=_index,
         score=_score,
         hints=[
             "Bronze: the first job sends many 1s for the same key. What did lesson 9 do about those?",
             "Silver: one job is enough. Emit `word, (document, 1)`, and add up by document in a combiner and again "
             "in the reducer. A document may be cut into several splits.",
-            "Gold: a count takes 8 bytes as a LongWritable. Try `map_output_types=(Text, (Text, VIntWritable))`.",
+            "Gold: a count takes 8 bytes as a `LongWritable`. Try `map_output_types=(Text, (Text, VIntWritable))`.",
         ],
         why="Fewer records, fewer jobs, smaller records: the same three levers speed up a real cluster.",
     ),

@@ -11,8 +11,14 @@ from mrlab.streaming import streaming_job
 _COPY = ["python", "-c", "import sys; sys.stdout.write(sys.stdin.read())"]
 
 
-def _counts(script: str, text: str) -> Any:
-    return run_on(streaming_job(mapper=words, reducer=["python", "-c", script]), text).records()
+def _counts(script: str, text: str, reducers: int) -> Any:
+    job = streaming_job(mapper=words, reducer=["python", "-c", script], reducers=reducers)
+    return run_on(job, text).records()
+
+
+def _texts() -> list[Case]:
+    """In the last, one of the reducers gets no line."""
+    return [*({**case, "reducers": 1} for case in word_cases()[:3]), {"text": "ox\n", "reducers": 2}]
 
 
 def _ranked(settings: dict[str, Any], text: str) -> Any:
@@ -73,11 +79,11 @@ EXERCISES = [
                 print(current, total, sep="\\t")
             """
         ''',
-        cases=word_cases,
+        cases=_texts,
         run=_counts,
         hints=[
             "A total is printed when the next word arrives. Which word has no next one?",
-            "Print once more, after the loop.",
+            "Print once more, after the loop. A reducer may get no line at all, and must not fail then.",
         ],
         why="A script gets lines, not groups: it must find where each group ends, and the last one too.",
     ),

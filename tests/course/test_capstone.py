@@ -1,75 +1,113 @@
-"""The capstone's medals are won by the steps that its hints name."""
+"""The capstone's medals are won by the steps that its hints name, and only within its rules."""
 
 import re
-from collections import Counter, defaultdict
 
 import pytest
+from cells import run_cells
+
+from mrlab.course import exercise
+
+# Every entry is written below the solution, and may use its names.
+START = f"""
+{exercise("lean-index").solution_code()}
+[gold] = jobs
+
+import zlib
+from collections import defaultdict
+
 from mrlab.course.exercises.common import add
 from mrlab.course.exercises.lesson15 import PLAIN
 
-from mrlab import Job, Mapper
-from mrlab.course import exercise
-from mrlab.course.kinds import starting_names
+
+class Counts(Mapper):
+    def run(self, lines):
+        for word, count in Counter(word for _, line in lines for word in line.split()).items():
+            yield word, (self.context.split.name, count)
 
 
-def solution():
-    names = starting_names()
-    exec(exercise("lean-index").solution_code(), names)
-    return names["jobs"][0]
-
-
-@pytest.mark.parametrize(
-    ("jobs", "medal"),
-    [
-        (lambda: PLAIN, "No medal yet"),
-        (lambda: [job.replace(map_output_codec="gzip") for job in PLAIN], "100.0%"),
-        (lambda: [PLAIN[0].replace(combiner=add), PLAIN[1]], "Bronze"),
-        (lambda: [solution().replace(map_output_types=None)], "Silver"),
-        (lambda: [solution()], "Gold"),
-    ],
-)
-def test_each_lever_wins_the_next_medal(jobs, medal):
-    verdict = exercise("lean-index").check(jobs())
-    assert verdict.passed
-    assert medal in verdict.text
-
-
-def test_shuffling_nothing_does_not_pass():
-    assert not exercise("lean-index").check([solution().replace(reducers=0)]).passed
-
-
-def test_counts_that_travel_in_a_variable_win_no_medal():
-    shared = defaultdict(Counter)
-
-    class Smuggle(Mapper):
-        def map(self, offset, line):
-            for word in line.split():
-                shared[word][self.context.split.name] += 1
-                yield word, None
-
-    def entry(word, nothings):
-        yield word, " ".join(f"{name}:{count}" for name, count in sorted(shared.pop(word, {}).items()))
-
-    text = exercise("lean-index").check([Job(mapper=Smuggle, reducer=entry)]).text
-    assert "builds another index" in text and "shuffles" not in text
-
-
-def test_the_solution_can_be_beaten_by_naming_each_document_once():
+def one_record(pack, unpack):
     class OneRecord(Mapper):
         def run(self, lines):
             counts = Counter(word for _, line in lines for word in line.split())
-            yield None, (self.context.split.name, " ".join(f"{word} {n}" for word, n in counts.items()))
+            yield None, (self.context.split.name, pack(" ".join(f"{{w}}:{{n}}" for w, n in counts.items())))
 
-    def unpack(nothing, records):
-        index = defaultdict(Counter)
-        for document, text in records:
-            for word, count in re.findall(r"(\S+) (\d+)", text):
-                index[word][document] += int(count)
-        for word, postings in index.items():
-            yield word, " ".join(f"{document}:{count}" for document, count in sorted(postings.items()))
+    def index(nothing, records):
+        postings = defaultdict(list)
+        for document, packed in records:
+            for word, count in (item.split(":") for item in unpack(packed).split()):
+                postings[word].append((document, int(count)))
+        for word in postings:
+            yield from entry(word, postings[word])
 
-    def score(job):
-        text = exercise("lean-index").check([job]).text
-        return int(re.search(r"shuffles ([\d,]+)", text)[1].replace(",", ""))
+    return Job(mapper=OneRecord, reducer=index)
 
-    assert score(Job(mapper=OneRecord, reducer=unpack)) < score(solution())
+
+class OpensTheFolder(Mapper):
+    def run(self, lines):
+        paths, postings = sorted(self.context.path.parent.iterdir()), defaultdict(list)
+        if self.context.split.start == 0 and self.context.path == next(p for p in paths if p.stat().st_size):
+            for path in paths:
+                for word in path.read_text("utf-8").split():
+                    postings[word].append((path.name, 1))
+        for word in postings:
+            yield from entry(word, postings[word])
+
+
+shared = defaultdict(list)
+
+
+class Smuggle(Mapper):
+    def map(self, offset, line):
+        for word in line.split():
+            shared[word].append((self.context.split.name, 1))
+            yield word, None
+"""
+
+SCORED = {
+    "PLAIN": "100.0%.*No medal yet",
+    "[job.replace(map_output_codec='gzip') for job in PLAIN]": "100.0%",
+    "[PLAIN[0].replace(combiner=add), PLAIN[1]]": "Bronze",
+    "[gold.replace(map_output_types=None)]": "Silver",
+    "[gold.replace(map_output_types=None, conf={'mapreduce.input.fileinputformat.split.minsize': 10**9})]": "Silver",
+    "[Job(mapper=Counts, reducers=0), Job(reducer=entry)]": "Silver",
+    "[gold]": "Gold",
+    "[one_record(str, str)]": "Gold",
+}
+REFUSED = {
+    "[gold.replace(reducers=0)]": "something else",
+    "[Job(mapper=OpensTheFolder, reducers=0)]": "something else",
+    "[Job(mapper=OpensTheFolder)]": "something else",
+    "[Job(mapper=Smuggle, reducer=lambda word, _: entry(word, shared.pop(word, [])))]": "something else",
+    "[one_record(lambda text: zlib.compress(text.encode()), lambda z: zlib.decompress(z).decode())]": "no compression",
+    "[gold.replace(partitioner=lambda key, value, n: hash(key) % n)]": "Python's hash",
+    "[Job(mapper=Counts, reducers=0), Job(reducer=lambda word, some: entry(word, dict(list(some)).items()))]": "else",
+    "[]": "a list of jobs",
+}
+
+
+@pytest.fixture(scope="module")
+def verdicts():
+    entries = [*SCORED, *REFUSED]
+    return dict(
+        zip(entries, run_cells([f'{START}\nexercise("lean-index").check({jobs})' for jobs in entries]))
+    )
+
+
+@pytest.mark.parametrize("jobs", SCORED)
+def test_each_lever_wins_the_next_medal_and_hints_show_until_gold(verdicts, jobs):
+    verdict = verdicts[jobs]
+    assert verdict and re.search(SCORED[jobs], verdict.text), verdict
+    assert ("Hint 3 of 3" in verdict._repr_html_()) == (SCORED[jobs] != "Gold")
+
+
+@pytest.mark.parametrize("jobs", REFUSED)
+def test_what_is_wrong_or_against_the_rules_has_no_score(verdicts, jobs):
+    verdict = verdicts[jobs]
+    assert not verdict and REFUSED[jobs] in verdict.text and "shuffles" not in verdict.text, verdict
+
+
+def test_the_solution_can_be_beaten_by_naming_each_document_once(verdicts):
+    def score(jobs):
+        return int(re.search(r"shuffles ([\d,]+)", verdicts[jobs].text)[1].replace(",", ""))
+
+    assert score("[one_record(str, str)]") < score("[gold]")
