@@ -33,8 +33,8 @@ class Exercise:
 
     def check(self, answer: Any) -> Verdict:
         """Judge an answer. No answer makes it raise, so a notebook runs on past an unsolved exercise."""
-        above_the_check = "".join(linecache.getlines(sys._getframe(1).f_code.co_filename)[:-1])
-        untried = answer is ... or (self.stub and above_the_check.strip() == dedent(self.stub).strip())
+        cell = "".join(linecache.getlines(sys._getframe(1).f_code.co_filename))
+        untried = answer is ... or self._is_untouched(cell)
         try:
             verdict = self._invite(answer) if untried else self._judge(answer)
         except KeyboardInterrupt:
@@ -73,6 +73,11 @@ class Exercise:
         code = dedent(code or self.stub).strip()
         gap = "\n\n\n" if isinstance(ast.parse(code).body[-1], ast.FunctionDef | ast.ClassDef) else "\n\n"
         return f'{code}{gap}exercise("{self.name}").check({_last_name(self.stub)})'
+
+    def _is_untouched(self, cell: str) -> bool:
+        code, _, check = cell.strip().rpartition("\n")
+        stub = dedent(self.stub).strip()
+        return bool(stub) and code.strip() == stub and check.endswith(f".check({_last_name(stub)})")
 
     def _hint(self, index: int) -> Card:
         return Card(f"Hint {index + 1} of {len(self.hints)}", self.hints[index])

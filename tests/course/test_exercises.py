@@ -66,6 +66,10 @@ def test_a_verdict_is_true_only_if_it_passed():
     assert not exercise("join-shuffle").check(...)
 
 
+def test_an_answer_given_straight_to_the_check_is_judged_though_the_stub_is_untouched():
+    assert run_cell(exercise("first-try").cell().replace("check(lines)", "check(5)"))
+
+
 def test_a_failure_shows_both_results_on_one_line_of_input():
     verdict = answer("word-lengths", "def lengths(offset, line):\n    yield 1, 1")
     given, results = verdict.rows
