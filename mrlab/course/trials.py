@@ -15,7 +15,7 @@ from mrlab import InlineRecords, InlineText, Job, Run
 from mrlab.course.cards import Verdict
 from mrlab.course.lessons import lessons_folder
 from mrlab.errors import MRLabError, as_task_error, brief, plural
-from mrlab.judge import Bench, Difference, Outcome, apart, differences
+from mrlab.judge import Bench, Difference, Outcome, apart, disagreement
 
 Case = dict[str, Any]
 """One input, as named values."""
@@ -44,7 +44,7 @@ def run_on(job: Job, source: Any, then: Callable[[Run], Any] | None = None) -> R
     result = Bench(job, source).run()
     if not result.run:
         raise result.error or AssertionError
-    for difference in differences(job, source) if _every_schedule.get() else ():
+    for difference in filter(None, [disagreement(job, source)]) if _every_schedule.get() else ():
         if not (then and _evens_out(difference, then)):
             raise _Disagreement(difference)
     return result.run
