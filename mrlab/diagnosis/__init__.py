@@ -1,8 +1,7 @@
 """Find the mistakes that pass a small test and give wrong numbers on a cluster.
 
-sample.py picks the input. lab.py runs the engine's stages on it under any schedule, and process.py
-makes each task believe that it has a process of its own. The checks compare schedules, examine.py
-shrinks the input on which two of them disagree, and report.py explains.
+sample.py picks the input. examine.py puts it to the judge's checks, and to those of key_checks.py, which ask
+what more reducers would do. explain.py shrinks the input that shows a fault, and report.py tells of it.
 """
 
 from mrlab.diagnosis.examine import diagnose

@@ -1,26 +1,36 @@
-"""What is not wrong, but would be slow, wasteful or surprising on a cluster."""
+"""What is not wrong, but would be slow, wasteful or surprising on a cluster; and Hadoop's limits."""
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any
 
-from mrlab.diagnosis.lab import Lab, Pairs
+from mrlab import Job, Run, SequenceFileOutputFormat
 from mrlab.diagnosis.report import Advice
 from mrlab.errors import brief
-from mrlab.io.composite import Composite
-from mrlab.io.writables import Text
-from mrlab.job.inputs import Inputs
+from mrlab.judge import Difference
+from mrlab.judge.records import Piece
+from mrlab.judge.rules import partition_by
 from mrlab.runtime.counters import FRAMEWORK
+from mrlab.stages import Pair
 
 MANY_FILES, SMALL_FILE = 10, 2**20
 SKEW, FEWEST_FOR_SKEW = 3, 20
 """The busiest reducer has this many times the mean of the others, and at least so many pairs."""
+HOT_KEY = 1000
+"""A key with this many pairs, and over half of all, is named however many reducers there are."""
 _NUMBER = re.compile(r"\s*[-+]?\d+(\.\d+)?\s*")
 
 SINGLE_REDUCER = Advice(
     "single-reducer",
-    "The result is global, like a top ten, and needs its single reducer: with more, each would see only its "
-    "own keys. Keep `reducers=1`, and spare that reducer work with a combiner or a top ten in each mapper.",
+    "What the reducer yields depends on its earlier calls, for other keys, so more reducers would give another "
+    "result. If you mean that, as in a top ten or a ranking, keep `reducers=1`. If you do not, start what "
+    "belongs to one key inside `reduce`.",
+)
+FIRST_FIELD = Advice(
+    "single-reducer",
+    "Keys with the same first field need each other, so more reducers would give another result. To allow "
+    f"them, partition on `key[0]`: {partition_by('key[0]')}",
 )
 PER_REDUCER = Advice(
     "per-task",
@@ -33,9 +43,12 @@ PER_SPLIT = Advice(
 )
 
 
-def about_files(found: Inputs) -> Iterator[Advice]:
-    small = sum(file.size < SMALL_FILE for file in found.files)
-    if small >= MANY_FILES and len(found.splits) >= len(found.files):
+def about_files(job: Job, run: Run, pieces: list[Piece]) -> Iterator[Advice]:
+    files = {piece.split.path for piece in pieces}
+    small = sum(path.stat().st_size < SMALL_FILE for path in files)
+    a_record_each = run.counters["MAP_INPUT_RECORDS"] <= len(files)
+    packs_them = a_record_each and isinstance(job.output_format, SequenceFileOutputFormat)
+    if small >= MANY_FILES and len({piece.task for piece in pieces}) >= len(files) and not packs_them:
         yield Advice(
             "small-files",
             f"The input has many small files: {small:,}, each with a map task of its own, which takes longer to "
@@ -43,18 +56,26 @@ def about_files(found: Inputs) -> Iterator[Advice]:
         )
 
 
-def about_counters(lab: Lab) -> Iterator[Advice]:
-    own = [(group, name) for group, name in lab.counters if group != FRAMEWORK]
-    most = 112 if lab.job.reducers else 118
-    problems = {
-        f"Too many counters: the job makes at least {len(own)}, and Hadoop's limit of 120 leaves it {most}": (
-            len(own) > most
-        ),
-        "Too many counter groups: Hadoop's limit of 50 leaves a job 47": len(dict(own)) > 47,
-    }
-    for problem in filter(problems.get, problems):
-        yield Advice("counters", f"{problem}. Hadoop would fail. To count by data, yield pairs instead.")
-    if any(len(group) > 128 or len(name) > 64 for group, name in own):
+def _own_counters(run: Run) -> list[tuple[str, str]]:
+    return [
+        (group, name)
+        for group, names in run.counters.groups().items()
+        for name in names
+        if group != FRAMEWORK
+    ]
+
+
+def too_many_counters(run: Run) -> Iterator[Difference]:
+    own, most = _own_counters(run), 112 if run.job.reducers else 118
+    for count, allowed, what in (len(own), most, "counters"), (len(dict(own)), 47, "counter groups"):
+        if count > allowed:
+            answers: Any = {"The job makes": [f"{count:,} {what}"], "Hadoop allows it": [f"{allowed} {what}"]}
+            yield Difference("counters", "", answers)
+            return
+
+
+def about_counter_names(run: Run) -> Iterator[Advice]:
+    if any(len(group) > 128 or len(name) > 64 for group, name in _own_counters(run)):
         yield Advice(
             "counters",
             "Hadoop cuts a counter's name past 64 characters and a group's past 128, and merges those that "
@@ -62,43 +83,45 @@ def about_counters(lab: Lab) -> Iterator[Advice]:
         )
 
 
-def about_load(lab: Lab, parts: list[Pairs]) -> Iterator[Advice]:
-    """`parts` is what each reducer would receive."""
-    loads = [len(part.keys) for part in parts]
-    total, busiest, idle = sum(loads), max(loads), loads.count(0)
-    if len(parts) == 1 or not total:
+def about_load(run: Run) -> Iterator[Advice]:
+    tasks = run.trace.reduces
+    loads = [task.counters["REDUCE_INPUT_RECORDS"] for task in tasks]
+    if not (total := sum(loads)):
         return
+    busiest, idle = max(loads), loads.count(0)
     if idle:
         yield Advice(
             "idle-reducers",
-            f"{idle} of the {len(parts)} reducers would be idle: no key goes there, and an empty part file "
+            f"{idle} of the {len(loads)} reducers would be idle: no key goes there, and an empty part file "
             "comes out. Use fewer reducers, or a partitioner that uses them all.",
         )
-    others = (total - busiest) / max(1, len(parts) - idle - 1)
-    if busiest >= FEWEST_FOR_SKEW and busiest >= SKEW * others:
+    task: Any = tasks[loads.index(busiest)]
+    key, pairs = getattr(task, "hot_key", None), getattr(task, "hot_key_records", 0)
+    others = (total - busiest) / max(1, len(loads) - idle - 1)
+    uneven = len(loads) > 1 and busiest >= max(FEWEST_FOR_SKEW, SKEW * others)
+    if uneven or pairs >= max(HOT_KEY, total / 2):
+        reducer = f"reducer {loads.index(busiest)} gets {busiest / total:.0%} of the pairs, and the job waits for it"
+        cure = "Choose another partitioner."
+        if pairs > busiest / 3:
+            cure = "Add a combiner, or spread that key over several reducers and add up in a second job."
         yield Advice(
             "skew",
-            f"The load has skew: reducer {loads.index(busiest)} gets {busiest / total:.0%} of the pairs, and the "
-            "job waits for it. Add a combiner, choose another partitioner, or split the most common key over "
-            "several reducers and add up in a second job.",
+            f"The load has skew: {reducer if uneven else 'more reducers would not share it evenly'}. "
+            f"The hottest key, {brief(key)}, has {pairs:,} of all {total:,} pairs. {cure}",
         )
 
 
-def about_numbers(lab: Lab, pairs: Pairs) -> Iterator[Advice]:
+def about_numbers(job: Job, pairs: list[Pair]) -> Iterator[Advice]:
     """Look for neighbours in the sort order that first differ in text that reads as falling numbers."""
-    type = pairs.types[0]
-    fields = type.fields if isinstance(type, Composite) else (type,)
-    if Text not in fields or lab.job.sort_key:
-        return
-    rows: list[Any] = sorted(set(type.plain(pairs.keys)))
-    rows = rows if isinstance(type, Composite) else [(row,) for row in rows]
-    for at, field in enumerate(fields):
-        if field is Text and all(_NUMBER.fullmatch(row[at]) for row in rows):
-            for row, after in zip(rows, rows[1:]):
-                if row[:at] == after[:at] and float(row[at]) > float(after[at]):
+    rows = [key if isinstance(key, tuple) else (key,) for key, _ in pairs]
+    for at, column in enumerate(zip(*rows) if job.reducers and not job.sort_key else ()):
+        if all(isinstance(field, str) and _NUMBER.fullmatch(field) for field in column):
+            alike = sorted({(repr(row[:at]), row[at]) for row in rows})
+            for (before, one), (same, other) in pairwise(alike):
+                if before == same and float(one) > float(other):
                     yield Advice(
                         "numbers-as-text",
-                        f"The keys hold numbers sorted as text: {brief(row[at])} comes before {brief(after[at])}. "
+                        f"The keys hold numbers sorted as text: {brief(one)} comes before {brief(other)}. "
                         "For the order of numbers, yield them as `int` or `float`.",
                     )
                     return

@@ -1,60 +1,81 @@
-"""From evidence to a finding that reads the same every time."""
+"""From two schedules that disagree to a finding: on few records, and the same every time."""
 
 import re
 from collections import Counter
+from collections.abc import Callable
 from typing import Any
 
-from mrlab.diagnosis.evidence import Evidence
+from mrlab import Job
 from mrlab.diagnosis.report import SHOWN_LINES, Answer, Finding, shortened
-from mrlab.diagnosis.rules import RULES
-from mrlab.errors import TaskError, first_line
+from mrlab.errors import first_line
+from mrlab.judge.checks import Difference, Trial
+from mrlab.judge.records import Record
+from mrlab.judge.rules import RULES
 
 LONGEST_LINE = 160
+MOST_TRIALS = 120
 _WORD = re.compile(r"([\w.:+-]+)")
-_METHODS = {
-    "mapper": "map",
-    "combiner": "reduce",
-    "reducer": "reduce",
-    "record reader": "create_record_reader",
-}
+_METHODS = {"mapper": "map", "record reader": "create_record_reader"}
 
 
-def explain(job: Any, evidence: Evidence, repeats: bool = True) -> Finding:
-    """If the evidence does not repeat, the values that vary, such as times and uuids, are left out."""
-    outputs = list(evidence.answers.values())
-    texts = [_lines(output) for output in outputs]
+def shrunk(trial: Trial, found: Difference, in_time: Callable[[], bool]) -> Difference:
+    """Drop ever smaller stretches of records for as long as the same fault stays: delta debugging."""
+    trials = iter(range(MOST_TRIALS))
+
+    def shows(records: list[Record]) -> bool:
+        nonlocal found
+        smaller = trial(records) if records and next(trials, None) is not None and in_time() else None
+        if not smaller or _shape(smaller) != _shape(found):
+            return False
+        found, smaller.records = smaller, records
+        return True
+
+    any(shows(found.records[:count]) for count in (2, 3, 4, 7, 16, 64, 256) if count < len(found.records))
+    size = len(found.records)
+    while size > 1:
+        size = (min(size, len(found.records)) + 1) // 2
+        for end in range(len(found.records), 0, -size):
+            shows(found.records[: max(0, end - size)] + found.records[end:])
+    for end in range(len(found.records), 0, -1):  # What has gone since may free one that had to stay.
+        shows(found.records[: end - 1] + found.records[end:])
+    return found
+
+
+def _shape(found: Difference) -> Any:
+    errors = [getattr(answer, "error", None) for answer in found.answers.values()]
+    return found.rule, found.stage, [e and (type(e.__cause__), getattr(e, "line", None)) for e in errors]
+
+
+def explain(job: Job, found: Difference, repeats: bool = True) -> Finding:
+    """If the answers do not repeat, the values that vary, such as times and uuids, are left out."""
+    texts = list(found.shown().values())
     differing: Any = [[], []]
-    if len(outputs) == 2 and all(isinstance(output, list) for output in outputs):
-        if not repeats and len(texts[0]) == len(texts[1]):
+    if len(texts) == 2:
+        if not repeats and len(texts[0]) == len(texts[1]) > 0:
             texts = [list(side) for side in zip(*map(_masked, *texts))]
         one, other = map(Counter, texts)
         differing = [one - other, other - one]
     answers = []
-    for label, lines, own in zip(evidence.answers, texts, map(set, differing)):
+    for label, lines, own in zip(found.answers, texts, map(set, differing)):
         if len(lines) > SHOWN_LINES:
             lines = sorted(lines, key=lambda line: line not in own)
         shown = shortened(lines) or ["(nothing)"]
         answers.append(Answer(label, list(map(_cut, shown)), frozenset(map(_cut, own.intersection(shown)))))
-    code = getattr(job, "input_format" if evidence.stage == "record reader" else evidence.stage, None)
-    line = first_line(getattr(code, _METHODS.get(evidence.stage, ""), code))
+    code = getattr(job, "input_format" if found.stage == "record reader" else found.stage, None)
+    line = first_line(getattr(code, _METHODS.get(found.stage, "reduce"), code))
+    title, rule, fix = RULES[found.rule]
     return Finding(
-        evidence.kind,
-        evidence.stage,
-        *RULES[evidence.kind],
-        evidence.detail,
+        found.kind,
+        found.stage,
+        title,
+        rule,
+        fix.replace("GROUP", found.group),
+        found.detail,
         str(line).partition(": ")[0] if line else "",
-        [(record.key, record.value) for record in evidence.records],
-        [record.piece.name for record in evidence.records],
+        [(record.key, record.value) for record in found.records],
+        [record.piece.split.name for record in found.records],
         answers,
     )
-
-
-def _lines(output: Any) -> list[str]:
-    if isinstance(output, TaskError):
-        return [f"The {output.stage or 'job'} fails: {output.args[0].splitlines()[0]}"] + [
-            str(output.line)
-        ] * bool(output.line)
-    return [line if isinstance(line, str) else repr(line) for line in output]
 
 
 def _masked(one: str, other: str) -> tuple[str, str]:

@@ -1,225 +1,232 @@
-"""Checks of where keys go: the partitioner, the sort order, the groups and the number of reducers."""
+"""Would the job stay right with other reducers, or with its files cut elsewhere? And are its groups whole?"""
 
 from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from itertools import groupby
 from numbers import Integral
 from typing import Any
 
-from mrlab.diagnosis.evidence import Evidence, Trial, differ, disagreement
-from mrlab.diagnosis.lab import Lab, Pairs, outcome, own_tasks
-from mrlab.diagnosis.sample import Record, spread
-from mrlab.diagnosis.state import State
-from mrlab.errors import TaskError, brief
-from mrlab.stages.total_order import TotalOrderPartitioner
+from mrlab import HashPartitioner, Job, MRLabError, TotalOrderPartitioner
+from mrlab.diagnosis.sample import has_own_reader
+from mrlab.errors import brief
+from mrlab.judge.bench import Schedule
+from mrlab.judge.checks import Checks, Difference, Trial
+from mrlab.judge.compare import text
+from mrlab.judge.records import Piece, Record, read, spread
+from mrlab.stages import Pair
 
-ASKED_PAIRS = 300
-"""How many pairs a partitioner is asked about once it has been asked about all."""
 MANY_REDUCERS = 1009
+MOST_REDUCERS = 16
+"""That are run, unless the partitioner was made for more."""
+LARGEST_RESPLIT_FILE = 2**18
 
 
-def _counts(lab: Lab) -> list[int]:
-    """The job's own reducer count, and larger ones."""
-    own = lab.job.reducers
-    return [
-        count for count in (own, own + 1, own + 2, own + 4, 2 * own + 5, own + MANY_REDUCERS) if count > 1
-    ]
+class KeyChecks(Checks):
+    def mapped(self, records: list[Record]) -> list[Pair]:
+        return self.bench.under(Schedule(until="mapper"), records).pairs
 
+    def _asked(self, pairs: list[Pair], reducers: int) -> list[Any] | None:
+        """What the partitioner returns, legal or not. None if it refuses this many reducers."""
+        partitioner: Any = self.bench.copy().partitioner
+        with suppress(Exception):
+            return [partitioner(key, value, reducers) for key, value in pairs]
+        return None
 
-def _asked(lab: Lab, records: list[Record], reducers: int) -> Pairs:
-    pairs = lab.mapped(records)
-    return pairs if reducers == _counts(lab)[0] else pairs.pick(spread(range(len(pairs.keys)), ASKED_PAIRS))
+    def is_fixed(self, records: list[Record]) -> bool:
+        """Whether the partitioner was made for the job's reducer count: it has no use for more reducers."""
+        own, pairs = self.job.reducers, list(spread(self.mapped(records), 300))
+        if own == 1 or not self.job.partitioner or isinstance(self.job.partitioner, TotalOrderPartitioner):
+            return own > 1 and bool(self.job.partitioner)
+        return self._asked(pairs, own + MANY_REDUCERS) in (None, self._asked(pairs, own))
 
+    def counts(self) -> list[int]:
+        """The job's own reducer count, and larger ones."""
+        own = self.job.reducers
+        return [MOST_REDUCERS] if own > MOST_REDUCERS else [n for n in (own, own + 1, own + 4) if n > 1]
 
-def _answers(lab: Lab, pairs: Pairs, reducers: int) -> list[Any]:
-    """What the partitioner returns, legal or not."""
-    lab.process.start(after_map=True)
-    lab.work += len(pairs.keys)
-    return [lab.code["partitioner"](key, value, reducers) for key, value in pairs.listed()]
+    def legal_partitions(self) -> Iterator[Trial]:
+        """With more reducers than the job has, only a fixed number may be too large."""
 
-
-def _has_own_partitioner(lab: Lab) -> bool:
-    return bool(lab.job.partitioner) and not type(lab.job.partitioner).__module__.startswith("mrlab.stages")
-
-
-def is_fixed(lab: Lab, records: list[Record]) -> bool:
-    """Whether the partitioner was made for the job's reducer count: it has no use for more reducers."""
-    own = lab.job.reducers
-    if own == 1 or not _has_own_partitioner(lab):
-        return own > 1 and isinstance(lab.job.partitioner, TotalOrderPartitioner)
-    pairs = _asked(lab, records, 0)
-    more = outcome(_answers, lab, pairs, own + MANY_REDUCERS)
-    return isinstance(more, TaskError) or more == outcome(_answers, lab, pairs, own)
-
-
-def repeatable_partitions(lab: Lab) -> Iterator[Trial]:
-    """The same pairs in another process, and in another order."""
-
-    def trial(reducers: int, number: int, blank: bool, records: list[Record]) -> Evidence | None:
-        pairs = _asked(lab, records, reducers if number == 1 else 0)
-        order = [*reversed(range(len(pairs.keys))), *range(len(pairs.keys))[:5]]
-        lab.process.stand_ins.hashed = False
-        with lab.process.acting(blank=blank):
-            first = outcome(_answers, lab, pairs, reducers)
-            with lab.process.acting(number=number):
-                second = outcome(_answers, lab, pairs.pick(order), reducers)
-        if isinstance(first, TaskError) or isinstance(second, TaskError):
+        def trial(reducers: int, records: list[Record]) -> Difference | None:
+            pairs = self.mapped(records)
+            for pair, answer in zip(pairs, self._asked(pairs, reducers) or []):
+                if isinstance(answer, Integral) and int(answer) >= 0:
+                    fixed = reducers > own and self._asked([pair], reducers + MANY_REDUCERS) == [answer]  # fmt: skip
+                    if int(answer) < reducers or fixed:
+                        continue
+                illegal = f"Illegal partition for {brief(pair[0])} ({brief(answer)})"
+                answers: Any = {f"With {reducers} reducers": [illegal], "Allowed": [f"0 to {reducers - 1}"]}
+                rule = "partition-range" if isinstance(answer, Integral) else "partition-range/no-number"
+                return Difference(rule, "partitioner", answers)
             return None
-        for at, other in zip(order, second):
-            key, one = pairs.keys[at], first[at]
-            if one != other:
-                answers: Any = {
-                    f"In one map task, with {reducers} reducers": [f"{brief(key)} → reducer {one}"],
-                    "In another map task": [f"{brief(key)} → reducer {other}"],
-                }
-                kind = "partition-hash" if lab.process.stand_ins.hashed else "partition-unrepeatable"
-                return Evidence(kind, "partitioner", answers)
-        return None
 
-    if _has_own_partitioner(lab):
-        counts = _counts(lab)
-        yield from (partial(trial, counts[0], number, False) for number in range(1, 9))
-        yield partial(trial, counts[-1], 1, False)
-        if lab.process.may_be_used:
-            yield partial(trial, counts[0], 1, True)
+        own = self.job.reducers
+        if self.job.partitioner and not isinstance(self.job.partitioner, TotalOrderPartitioner):
+            yield from (partial(trial, count) for count in (own, own + 1, own + 2, own + 4) if count > 1)
 
+    def _groups(self, pairs: list[Pair]) -> list[str]:
+        """For each pair, the name of its group."""
+        group_key = self.bench.copy().group_key
+        with suppress(Exception):  # The job fails then, and that is reported.
+            return [text(group_key(key) if group_key else key) for key, _ in pairs]
+        return []
 
-def hash_method(lab: Lab, records: list[Record]) -> Evidence | None:
-    """`key.__hash__()` cannot be made to act as in another process, so it is recognised by its name."""
-    if "__hash__" not in lab.process.state.attributes or "Text" not in repr(lab.mapped(records).types[0]):
-        return None
-    if "__hash__" in State({"partitioner": lab.job.partitioner}).attributes:
-        answers: Any = {"In one map task": ["some reducer"], "In another map task": ["often another"]}
-        return Evidence("partition-hash", "partitioner", answers, "It calls `__hash__`.")
-    return None
+    def _group_code(self, pairs: list[Pair]) -> str:
+        """The group of `key`, in code that the learner can paste."""
+        name, groups = getattr(self.job.group_key, "__name__", ""), self._groups(pairs)
+        for code in "key", "key[0]", "key[1]", "key[:2]", "key[-1]":
+            with suppress(TypeError, LookupError):
+                if not name.isidentifier() and groups == [text(eval(code, {"key": k})) for k, _ in pairs]:
+                    return code
+        return f"{name}(key)" if name.isidentifier() else "job.group_key(key)"
 
+    def scattered_groups(self) -> Iterator[Trial]:
+        """Every pair of a group must reach the same reducer, however many there are."""
 
-def legal_partitions(lab: Lab) -> Iterator[Trial]:
-    """With more reducers than the job has, only a fixed number may be too large."""
-
-    def trial(reducers: int, records: list[Record]) -> Evidence | None:
-        pairs, own = _asked(lab, records, reducers), reducers == lab.job.reducers
-        answers = outcome(_answers, lab, pairs, reducers)
-        if isinstance(answers, TaskError):
-            return None
-        for at, answer in enumerate(answers):
-            if isinstance(answer, int | Integral) and int(answer) >= 0:
-                if int(answer) < reducers:
+        def trial(reducers: int, records: list[Record]) -> Difference | None:
+            one, many = Schedule(reducers=1), Schedule(reducers=reducers)
+            parts = self.bench.under(many._replace(until="shuffle"), records).parts
+            routes = [(pair, number) for number, part in enumerate(parts) for pair in part]
+            firsts: dict[str, tuple[Pair, int]] = {}
+            for group, (pair, number) in zip(self._groups([pair for pair, _ in routes]), routes):
+                first, first_number = firsts.setdefault(group, (pair, number))
+                if first_number == number:
                     continue
-                if not own and outcome(_answers, lab, pairs.pick([at]), reducers + MANY_REDUCERS) == [answer]:
-                    continue
-            shown: Any = {
-                f"With {reducers} reducers": [
-                    f"Illegal partition for {brief(pairs.keys[at])} ({brief(answer)})"
-                ],
-                "Allowed": [f"0 to {reducers - 1}"],
-            }
-            return Evidence("partition-range", "partitioner", shown)
-        return None
-
-    return (partial(trial, count) for count in _counts(lab) if _has_own_partitioner(lab))
-
-
-def _marks(lab: Lab, pairs: Pairs) -> list[Any]:
-    """For each pair, something hashable that stands for its group."""
-    if not (group_key := lab.code["group_key"]):
-        return pairs.types[0].plain(pairs.keys)
-    marks = list(map(group_key, pairs.keys))
-    return marks if isinstance(outcome(set, marks), set) else list(map(repr, marks))
-
-
-def _group_name(lab: Lab, key: Any) -> str:
-    return brief(lab.code["group_key"](key) if lab.job.group_key else key)
-
-
-def scattered_groups(lab: Lab) -> Iterator[Trial]:
-    """Every pair of a group must reach the same reducer, however many there are."""
-
-    def trial(reducers: int, records: list[Record]) -> Evidence | None:
-        pairs = _asked(lab, records, reducers)
-        lab.process.start(after_map=True)
-        if isinstance(partitions := outcome(lab.partitions, pairs, reducers), TaskError):
-            return None
-        firsts: dict[Any, int] = {}
-        for at, mark in enumerate(_marks(lab, pairs)):
-            if partitions[first := firsts.setdefault(mark, at)] == partitions[at]:
-                continue
-            one, other = outcome(lab.finish, pairs, 1), outcome(lab.finish, pairs, reducers)
-            if not lab.job.group_key and not differ(one, other, 1e-10):
-                return None  # It routes by value, and the reducer takes each value on its own.
-            shown = [brief(pairs.keys[n] if lab.job.group_key else pairs.listed()[n]) for n in (first, at)]
-            detail = (
-                f"{shown[0]} goes to reducer {partitions[first]} and {shown[1]} to reducer {partitions[at]}, "
-                f"though both are in the group {_group_name(lab, pairs.keys[at])}."
-            )
-            answers = {"With one reducer": one, f"With {reducers} reducers": other}
-            return Evidence("scattered-group", "partitioner", answers, detail)
-        return None
-
-    return (partial(trial, count) for count in _counts(lab) if lab.job.group_key or _has_own_partitioner(lab))
-
-
-def broken_groups(lab: Lab) -> Iterator[Trial]:
-    """In the sort order, no other key may come between two keys of a group."""
-
-    def trial(records: list[Record]) -> Evidence | None:
-        parts = lab.sort(lab.mapped(records), lab.reducers)
-        for part in parts:
-            marks, last = _marks(lab, part), dict[Any, int]()
-            for mark, run in groupby(range(len(marks)), marks.__getitem__):
-                numbers = list(run)
-                if mark not in last:
-                    last[mark] = numbers[-1]
-                    continue
-                before, between, after = (part.keys[n] for n in (last[mark], last[mark] + 1, numbers[0]))
+                if not self.job.group_key and not self.differ(one, many, records):
+                    return None  # It routes by value, and the reducer takes each value on its own.
                 detail = (
-                    f"{brief(between)} sorts between {brief(before)} and {brief(after)}, so the group "
-                    f"{_group_name(lab, after)} gets more than one reduce call."
+                    f"{brief(first)} goes to reducer {first_number} and {brief(pair)} to reducer {number}, "
+                    f"though both are in the group {group[:80]}."
                 )
-                places = {mark: at for at, mark in enumerate(dict.fromkeys(marks))}
-                whole = part.pick(sorted(range(len(marks)), key=lambda at: places[marks[at]]))  # noqa: B023
-                answers = {
-                    "With each group kept together": outcome(lab.reduce, [whole]),
-                    "In the job's sort order": outcome(lab.reduce, [part]),
-                }
-                return Evidence("broken-group", "sort_key", answers, detail)
+                labels = {"With one reducer": one, f"With {reducers} reducers": many}
+                answers: Any = {label: self.bench.under(way, records) for label, way in labels.items()}
+                return Difference("scattered-group", "partitioner", answers, detail, group=code)
+            return None
+
+        if self.job.group_key or self.job.partitioner:
+            code = self._group_code(self.mapped(self.bench.records))
+            yield from (partial(trial, count) for count in self.counts())
+
+    def broken_groups(self) -> Iterator[Trial]:
+        """In the sort order, no other key may come between two keys of a group."""
+
+        def trial(records: list[Record]) -> Difference | None:
+            for part in self.bench.under(self.base._replace(until="shuffle"), records).parts:
+                last: dict[str, int] = {}
+                for at, group in enumerate(self._groups(part)):
+                    before, last[group] = last.get(group, at - 1), at
+                    if before == at - 1:
+                        continue
+                    detail = (
+                        f"{brief(part[before + 1][0])} sorts between {brief(part[before][0])} and "
+                        f"{brief(part[at][0])}, so the group {group[:80]} gets more than one reduce call."
+                    )
+                    together = self.base._replace(change=_groups_first)
+                    labels = {"In the job's sort order": self.base, "Sorted by group first": together}
+                    answers: Any = {label: self.bench.under(way, records) for label, way in labels.items()}
+                    return Difference("broken-group", "sort_key", answers, detail, group=code)
+            return None
+
+        if self.job.group_key:
+            code = self._group_code(self.mapped(self.bench.records))
+            yield trial
+
+    def totals_not_reset(self) -> Iterator[Trial]:
+        """The last key's result is not what it is alone, but what it would be if it had every key's values."""
+
+        def trial(records: list[Record]) -> Difference | None:
+            one = Schedule(reducers=1)
+            usual = self.bench.under(one, records)
+            joined = self.bench.under(one._replace(change=_one_group), records).pairs
+            if not 0 < len(joined) < len(usual.pairs) or joined[-1][1] != usual.pairs[-1][1]:
+                return None
+            last = self._groups(self.bench.under(one._replace(until="shuffle"), records).pairs[-1:])
+            alone = self.bench.under(Schedule(reducers=2, change=partial(_apart, last)), records)
+            if len(alone.pairs) != len(usual.pairs) or alone.pairs[-1][1] == usual.pairs[-1][1]:
+                return None
+            answers: Any = {"With one reducer": usual, "With a reducer of its own for the last key": alone}
+            kind = "leaked-state" if self.bench.code.changed else "reducer-count"
+            return Difference(f"{kind}/total", "reducer", answers)
+
+        if self.job.reducer:
+            yield trial
+
+    def reducer_counts(self) -> Iterator[Trial]:
+        """One reducer against several."""
+
+        def trial(reducers: int, records: list[Record]) -> Difference | None:
+            one, many = Schedule(reducers=1), Schedule(reducers=reducers)
+            if self.bench.under(many._replace(until="shuffle"), records).error:
+                return None
+            labels = "With one reducer", f"With {reducers} reducers"
+            return self.trial("reducer-count", "reducer", labels, one, reducers=reducers)(records)
+
+        own = self.job.reducers
+        counts = (
+            [self.base.reducers or own] if self.base.reducers != 1 else self.counts()[: 1 if own > 1 else 2]
+        )
+        return (partial(trial, count) for count in counts if self.job.reducer)
+
+    def needs_first_field(self, records: list[Record]) -> bool:
+        """Whether it is enough that keys with the same first field meet, as in order inversion."""
+        if not all(isinstance(key, tuple) for key, _ in self.mapped(records)):
+            return False
+        by_field = Schedule(reducers=7, change=_by_first_field)
+        spread_out = sum(map(bool, self.bench.under(by_field._replace(until="shuffle"), records).parts)) > 1
+        return spread_out and not self.differ(Schedule(reducers=1), by_field, records)
+
+    def own_reader(self, pieces: list[Piece]) -> Difference | None:
+        """A learner's record reader must give each record once, wherever its file is cut."""
+
+        def records_of(piece: Piece, size: int) -> list[Record]:
+            starts = range(0, length := piece.split.path.stat().st_size, size)
+            splits = (replace(piece.split, start=start, length=min(size, length - start)) for start in starts)
+            cut = (piece._replace(split=split, task=task) for task, split in enumerate(splits))
+            return [record for one in cut for record in read(self.bench.copy(), one)]
+
+        own = (piece for piece in pieces if piece.splitable and has_own_reader(piece))
+        files = [next(some) for _, some in groupby(own, lambda piece: piece.split.path)]
+        for piece in sorted(files, key=lambda piece: piece.split.path.stat().st_size)[:3]:
+            length = piece.split.path.stat().st_size
+            if length > LARGEST_RESPLIT_FILE or not (whole := records_of(piece, length)):
+                continue
+            for size in (length // parts + 1 for parts in (2, 3, 7, 23)):
+                try:
+                    cut = records_of(piece, size)
+                except MRLabError as error:
+                    cut, seen = [], [f"The record reader fails: {error.args[0]}"]
+                else:
+                    seen = [text(record[:2]) for record in cut]
+                lines = [text(record[:2]) for record in whole]
+                if seen != lines and (not cut or self._output(cut) != self._output(whole)):
+                    labels = (
+                        f"The records of {piece.split.name}, read whole",
+                        f"Read in splits of {size} bytes",
+                    )
+                    return Difference("record-reader", "record reader", dict(zip(labels, (lines, seen))))
         return None
 
-    if lab.job.group_key:
-        yield trial
+    def _output(self, records: list[Record]) -> list[str]:
+        return sorted(map(text, self.bench.under(self.base._replace(splits="larger"), records).pairs))
 
 
-def repeatable_order(lab: Lab) -> Iterator[Trial]:
-    """Sorted segments can be merged only if all tasks sort alike."""
-
-    def trial(number: int, records: list[Record]) -> Evidence | None:
-        pairs = _asked(lab, records, 0)
-        first = lab.sort(pairs)[0].keys
-        with lab.process.acting(number=number):
-            second = lab.sort(pairs)[0].keys
-        if repr(first) == repr(second):
-            return None
-        answers: Any = {"In one task": list(map(brief, first)), "In another task": list(map(brief, second))}
-        return Evidence("sort-unrepeatable", "sort_key", answers)
-
-    return (partial(trial, number) for number in (1, 2, 3) if lab.job.sort_key)
+def _groups_first(job: Job) -> Job:
+    group_key: Any = job.group_key
+    return job.replace(
+        sort_key=lambda key: (text(group_key(key)), job.sort_key(key) if job.sort_key else key)
+    )
 
 
-def reducer_counts(lab: Lab) -> Iterator[Trial]:
-    """One reducer against several."""
+def _one_group(job: Job) -> Job:
+    return job.replace(group_key=lambda key: 0)
 
-    def trial(reducers: int, records: list[Record]) -> Evidence | None:
-        pairs = lab.mapped(records)
-        if isinstance(outcome(lab.partitions, pairs, reducers), TaskError):
-            return None
 
-        def run(count: int, values: list[Any]) -> Any:
-            mapped = lab.map(own_tasks(records), count)  # The mapper may ask how many reducers there are.
-            return lab.finish(pairs._replace(values=values) if mapped == pairs else mapped, count)
+def _apart(groups: list[str], job: Job) -> Job:
+    group_key = job.group_key or (lambda key: key)
+    return job.replace(partitioner=lambda key, value, reducers: int(text(group_key(key)) in groups))
 
-        found = disagreement(lab, pairs.values, partial(run, 1), partial(run, reducers))
-        labels = "With one reducer", f"With {reducers} reducers"
-        return found and Evidence("reducer-count", "reducer", dict(zip(labels, found)))
 
-    counts = [lab.job.reducers] if lab.job.reducers > 1 else [2, 5]
-    return (partial(trial, count) for count in counts if lab.job.reducer)
+def _by_first_field(job: Job) -> Job:
+    return job.replace(partitioner=lambda key, value, reducers: HashPartitioner()(key[0], value, reducers))

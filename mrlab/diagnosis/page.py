@@ -11,8 +11,9 @@ _CODE = "font-family:monospace;white-space:pre-wrap;overflow-wrap:anywhere"
 
 
 def page(report: Report) -> str:
-    blocks = [] if report.findings else [_card(_GREEN, f"<b>{escape(report.summary)}</b>")]
-    blocks += [f"<div><b>{escape(report.summary)}</b></div>"] * bool(report.findings)
+    summary = f"<b>{escape(report.summary)}</b>"
+    all_clear = report.finished and report.checked and not (report.findings or report.advice)
+    blocks = [_card(_GREEN, summary) if all_clear else f"<div>{summary}</div>"]
     blocks += [_finding(number, finding) for number, finding in enumerate(report.findings, 1)]
     blocks += [_card(_AMBER, f"<b>Advice.</b> {_prose(advice)}") for advice in report.advice]
     blocks += [_card(_GREY, f"<b>Note.</b> {_prose(note)}") for note in report.notes]

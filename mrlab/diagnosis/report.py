@@ -79,11 +79,16 @@ class Report:
     checked: int = 0
     """How many input records the job was tried on."""
     sampled: bool = False
+    finished: bool = True
+    """False if checks were left out that the job needs. The notes say why."""
 
     @property
     def summary(self) -> str:
         found = plural(len(self.findings), "finding") if self.findings else "No findings"
-        return f"{found} on {'a sample of ' * self.sampled}{plural(self.checked, 'record')}."
+        if not (self.finished or self.findings):
+            return "The job could not be checked in full."
+        records = f" on {'a sample of ' * self.sampled}{plural(self.checked, 'record')}" * bool(self.checked)
+        return f"{found}{records}."
 
     def __repr__(self) -> str:
         blocks = [self.summary, *(f"{number}. {finding}" for number, finding in enumerate(self.findings, 1))]

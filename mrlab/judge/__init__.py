@@ -6,6 +6,6 @@ engine under any one schedule, and checks.py lists the schedules that must agree
 
 from mrlab.judge.apart import Outcome, apart
 from mrlab.judge.bench import Bench
-from mrlab.judge.checks import Difference, disagreement
+from mrlab.judge.checks import Difference, differences, disagreement
 
-__all__ = ["Bench", "Difference", "Outcome", "apart", "disagreement"]
+__all__ = ["Bench", "Difference", "Outcome", "apart", "differences", "disagreement"]

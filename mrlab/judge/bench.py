@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from mrlab import InlineText, Job, MRLabError, Run, TextOutputFormat
 from mrlab.judge import process
-from mrlab.judge.records import Record, pieces_of, read, replaying, splits_of, tasks_of
+from mrlab.judge.records import Record, pieces_of, read, replaying, splits_of
 from mrlab.judge.state import Code
 from mrlab.judge.wrappers import Recombining, Reordering, Retried, Spills, wrapped
 from mrlab.runtime.sending import pack, unpack
@@ -89,11 +89,11 @@ class Bench:
         """The job as it stands, on all its input."""
         return self._run(self.copy().replace(**changes), self.inputs, Schedule())
 
-    def under(self, schedule: Schedule, records: list[Record], anew: bool = False) -> Result:
+    def under(self, schedule: Schedule, records: list[Record]) -> Result:
         if self._results[0] is not records:  # Many checks start from the same run.
             self._results = records, {}
-        if anew or schedule not in self._results[1]:
-            splits = list(splits_of(tasks_of(records, schedule.splits)))
+        if schedule not in self._results[1]:
+            splits = list(splits_of(records, schedule.splits))
             job = self.copy().replace(input_format=replaying(records[0].piece.format, splits))
             job = _scheduled(schedule.change(job) if schedule.change else job, schedule)
             kind = _last_kind(job, schedule)
@@ -143,7 +143,7 @@ def _scheduled(job: Job, schedule: Schedule) -> Job:
         types = job.map_output_types or job.output_types
         changes.update(reducer=None, group_key=None, map_output_types=types, output_types=None)
         if schedule.until == "mapper":
-            changes.update(partitioner=None, sort_key=None)
+            changes.update(partitioner=None, sort_key=None, reducers=min(job.reducers, 2))
     elif job.reducer and schedule.order:
         changes["reducer"] = wrapped(Reordering, job.reducer, order=schedule.order, sort_key=job.sort_key)
     role = "reducer" if _last_kind(job, schedule) == "r" else "mapper"

@@ -36,6 +36,8 @@ class Difference:
     """What came out under each schedule, by its description."""
     detail: str = ""
     records: list[Record] = field(default_factory=list)
+    group: str = "key"
+    """The group of `key` as code, for the fix."""
 
     @property
     def kind(self) -> str:
@@ -64,6 +66,10 @@ Trial = Callable[[list[Record]], Difference | None]
 
 def disagreement(job: Job, inputs: Any) -> Difference | None:
     """The first two of Hadoop's schedules under which the job gives different answers, if any do."""
+    return next(differences(job, inputs), None)
+
+
+def differences(job: Job, inputs: Any) -> Iterator[Difference]:
     bench = Bench(job, inputs)
     checks = Checks(bench, Schedule())
     trials = [
@@ -76,7 +82,7 @@ def disagreement(job: Job, inputs: Any) -> Difference | None:
         *checks.value_orders(),
         *checks.combiner_runs(),
     ]
-    return next(filter(None, (trial(bench.records) for trial in trials if bench.records)), None)
+    return filter(None, (trial(bench.records) for trial in trials if bench.records))
 
 
 class Checks:

@@ -82,10 +82,10 @@ class _Replayed(FileSplit):
     records: bytes = field(default=b"", compare=False)
 
 
-def splits_of(tasks: list[list[Record]]) -> Iterator[Any]:
-    """A split for each task, which carries its records."""
+def splits_of(records: list[Record], splits: str) -> Iterator[Any]:
+    """A split for each task, which carries its records. "moved" gives the same tasks longer splits."""
     begun = set()
-    for task in tasks:
+    for task in tasks_of(records, splits):
         parts = []
         for _, of_file in groupby(task, lambda record: record.piece.split.path):
             some = list(of_file)
@@ -95,7 +95,7 @@ def splits_of(tasks: list[list[Record]]) -> Iterator[Any]:
                 start = key - 1 if type(key) is int and start + 1 < key <= split.end else start + 1
             begun.add(id(split))
             packed = pack([[record.key, record.value] for record in some])
-            length = some[-1].piece.split.end - start
+            length = some[-1].piece.split.end - start + (splits == "moved")
             parts.append(_Replayed(split.path, start, length, split.name, records=packed))
         yield CombineFileSplit(tuple(parts)) if task[0].piece.combined else parts[0]
 

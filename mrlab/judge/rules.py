@@ -9,6 +9,21 @@ class Rule(NamedTuple):
     fix: str
 
 
+def partition_by(code: str) -> str:
+    """In the fixes, GROUP stands for the group of `key`, as the learner would write it."""
+    return (
+        f"`partitioner=lambda key, value, reducers: HashPartitioner()({code}, value, reducers)`, "
+        "after `from mrlab import HashPartitioner`."
+    )
+
+
+_TOTAL = Rule(
+    "One key's result depends on earlier calls",
+    "A reducer is called once for each key, and what one call leaves in a variable the next call finds there. "
+    "The last key's result here is made of every key's values.",
+    "Start a total for one key inside `reduce`, as a local variable: `total = 0` on its first line. (If you do "
+    "mean a running total over all keys, keep it on `self`, and keep `reducers=1`.)",
+)
 _ONE_REDUCER = "A key must go to the same reducer from every map task, and each task has its own process."
 RULES = {
     "combiner-result": Rule(
@@ -34,14 +49,14 @@ RULES = {
         "The partitioner scatters a group",
         "All pairs of one group must go to the same reducer, however many reducers there are. The default "
         "partitioner hashes the whole key, and knows nothing of `group_key`.",
-        "Partition by the grouping key alone: "
-        "`partitioner=lambda key, value, reducers: HashPartitioner()(group_key(key), value, reducers)`.",
+        f"Partition by the group alone: {partition_by('GROUP')}",
     ),
     "broken-group": Rule(
         "The sort order does not keep a group together",
         "Grouping only compares each key with the one before, so the keys of a group must be neighbours in "
         "the sort order.",
-        "Sort by the grouping key first: put it first in the key, or first in what `sort_key` returns.",
+        "Sort by the group first: `sort_key=lambda key: (GROUP, key)`. For another order within a group, put "
+        "that in place of the last `key`.",
     ),
     "sort-unrepeatable": Rule(
         "The sort order is not repeatable",
@@ -59,10 +74,15 @@ RULES = {
         "A partition is a whole number from 0 up to, but not including, the number of reducers.",
         "End the partitioner with `% reducers`, or give the job the reducer count that it was made for.",
     ),
+    "partition-range/no-number": Rule(
+        "The partitioner returns no whole number",
+        "A partition is a whole number from 0 up to, but not including, the number of reducers.",
+        "End every branch of the partitioner with a `return`, divide with `//`, and finish with `% reducers`.",
+    ),
     "partition-hash": Rule(
         "The partitioner uses Python's hash",
         f"{_ONE_REDUCER} Python's `hash` of text differs from process to process.",
-        "Use `HashPartitioner()(part_of_key, value, reducers)`, or `zlib.crc32(text.encode()) % reducers`.",
+        f"Use Hadoop's hash, of the key or of the part that you hashed: {partition_by('key')}",
     ),
     "partition-unrepeatable": Rule(
         "The partitioner is not repeatable",
@@ -73,9 +93,12 @@ RULES = {
         "State leaks between tasks",
         "On a cluster each task attempt has its own process. It sees nothing that another task left in a "
         "global, a class attribute, a closure or a default argument.",
-        "Keep a task's state on `self`, and create it in `setup()`. Pass whatever tasks must share as pairs, "
-        "or count it with a counter.",
+        "Start what belongs to one record or key inside `map` or `reduce`. Keep what belongs to one task on "
+        "`self`, and create it in `setup()`. No task can count for the whole job: for an id use the file and "
+        "offset, and for a total or for distinct values yield pairs, and let a reducer finish.",
     ),
+    "leaked-state/total": _TOTAL,
+    "reducer-count/total": _TOTAL,
     "unrepeatable": Rule(
         "The output differs between attempts",
         "Hadoop runs a task again when it fails or is slow, and different reducers may fetch from different "
@@ -100,6 +123,22 @@ RULES = {
         "A reducer sees only the keys of its own partition, so what it works out across keys is not global.",
         "Use `reducers=1` for a global result such as a top ten, merge the parts in a second job, or send keys "
         "that need each other to the same reducer.",
+    ),
+    "reducer-count/first-field": Rule(
+        "Keys that need each other go to different reducers",
+        "A reducer sees only the keys of its own partition, and the default partitioner hashes the whole key.",
+        f"Partition on `key[0]`: {partition_by('key[0]')}",
+    ),
+    "counters": Rule(
+        "The job has too many counters",
+        "Hadoop fails a job with over 120 counters or 50 groups, its own included. mrlab keeps them all.",
+        "Keep counters for a few fixed kinds of event. To count by data, yield pairs instead.",
+    ),
+    "error/stopped": Rule(
+        "The job does not finish",
+        "Hadoop kills a task that runs out of memory, or that reports no progress for ten minutes.",
+        "See that every loop can end: what its condition tests must change inside it. If the job is only slow "
+        "or large, diagnose it with less to load.",
     ),
     "error": Rule(
         "The job fails",

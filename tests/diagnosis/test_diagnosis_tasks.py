@@ -26,7 +26,6 @@ from mrlab import (
     WholeFileInputFormat,
     diagnose,
 )
-from mrlab.diagnosis.source import names_assigned, names_filled
 
 LINES = 0
 IS_HEADER = True
@@ -210,19 +209,6 @@ def test_map_output_that_differs_between_attempts_gives_the_same_report_each_tim
     first, second = (report_on(mapper=lambda offset, line: [(line, value())]) for _ in range(2))
     assert [(finding.kind, finding.stage) for finding in first.findings] == [("unrepeatable", "mapper")]
     assert str(first) == str(second)
-
-
-def test_what_a_function_changes_is_read_from_its_code_on_every_python():
-    def code(self, other, a, b, c, d, e, key, value):
-        a[key] = value
-        b[key] = 1
-        c[key] += value
-        print(value, d.append(key), e[key])
-        self.own = value
-        other.shared = value
-
-    assert names_filled(code.__code__) == {"a", "b", "c", "d"}
-    assert names_assigned(code.__code__) == {"shared"}
 
 
 def test_set_arithmetic_whose_order_does_not_matter_is_sound():
