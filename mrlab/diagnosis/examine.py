@@ -52,12 +52,11 @@ def diagnose(job: Job, inputs: Any) -> Report:
     if outcome.stopped:
         report.finished = False
         lines = [f"It {outcome.stopped}.", *filter(None, [outcome.line])]
-        if doing:
-            report.notes.append(f"The checks broke off while {doing}. {' '.join(lines)}")
+        if doing or outcome.stopped.startswith("raised"):  # It may be no fault of the job's.
+            report.notes.append(f"The checks broke off while {doing or 'starting'}. {' '.join(lines)}")
         else:
-            report.findings.append(
-                explain(job, Difference("error/stopped", "", {"As the job stands": lines}))
-            )
+            rule = "error" if outcome.stopped.startswith(("called", "ended")) else "error/stopped"
+            report.findings.append(explain(job, Difference(rule, "", {"As the job stands": lines})))
     report.notes += filter(None, [outcome.unchecked])
     return report
 

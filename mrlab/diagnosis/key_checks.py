@@ -24,9 +24,6 @@ LARGEST_RESPLIT_FILE = 2**18
 
 
 class KeyChecks(Checks):
-    def mapped(self, records: list[Record]) -> list[Pair]:
-        return self.bench.under(Schedule(until="mapper"), records).pairs
-
     def _asked(self, pairs: list[Pair], reducers: int) -> list[Any] | None:
         """What the partitioner returns, legal or not. None if it refuses this many reducers."""
         partitioner: Any = self.bench.copy().partitioner

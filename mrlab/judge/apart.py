@@ -105,7 +105,7 @@ class Watch:
         if memory > self.megabytes * 2**20:
             self.outcome.stopped = f"took more than {self.megabytes} MB of memory"
         elif self.spent > self.allowed:
-            self.outcome.stopped = f"was still running after {round(self.allowed, 1):g} s"
+            self.outcome.stopped = f"was still running after {self.allowed:.2g} s"
         return bool(self.outcome.stopped)
 
     def in_new_process(self, packed: bytes) -> None:
@@ -135,27 +135,34 @@ class Watch:
         self.outcome.yielded = [unpack(value)[0] for value in self.outcome.yielded]
 
     def here(self, work: Work, arguments: tuple[Any, ...], why: str) -> Outcome:
-        """Look at the clock every so many lines of the learner's, and take an object for 100 bytes."""
-        lines, objects, last = count(), sys.getallocatedblocks(), time.monotonic()
+        """Look at the clock on one in fifty of the learner's lines, and take an object for 100 bytes."""
+        lots, objects, last = random.Random(0), sys.getallocatedblocks(), time.monotonic()
 
         def trace(frame: FrameType, event: str, value: Any) -> Any:
             nonlocal last
             if event == "call":
                 return learners_line(frame.f_code, 0) and trace
-            if next(lines) % 100 == 0:
+            if lots.random() < 0.02:
                 before, last = last, time.monotonic()
                 if self.is_over(last - before, 100 * (sys.getallocatedblocks() - objects)):
                     self.outcome.line = line_in([(frame, frame.f_lineno)])
+                    sys.setprofile(trace_again)
                     raise _Stop
             return trace
 
-        tracer, numbers = sys.gettrace(), random.getstate()
+        def trace_again(frame: FrameType, event: str, value: Any) -> None:
+            """Raising ends the tracing, and a bare `except:` may have let the loop go on."""
+            sys.settrace(trace)
+            frame.f_trace = trace(frame, "call", None)
+
+        tracer, profiler, numbers = sys.gettrace(), sys.getprofile(), random.getstate()
         listeners.append(self.receive)
         try:
             sys.settrace(trace)
             with suppress(_Stop):
                 perform(work, arguments)
         finally:
+            sys.setprofile(profiler)
             sys.settrace(tracer)
             listeners.pop()
             random.setstate(numbers)

@@ -16,6 +16,7 @@ from mrlab.judge.compare import close, coarsened, decimals, text
 from mrlab.judge.records import Record, tasks_of
 from mrlab.judge.rules import RULES
 from mrlab.judge.wrappers import Spills
+from mrlab.stages import Pair
 
 _COMBINER_RUNS = {
     "run once": True,
@@ -103,19 +104,25 @@ class Checks:
         first, second = results = [self.bench.under(schedule, records) for schedule in (one, other)]
         if not (first.run and second.run):
             return results if first.run or second.run else None
-        if first.pairs == second.pairs:
+        if close(first.pairs, second.pairs, 1e-12):
             return None
-        numbers = decimals(values := [record.value for record in records])
+        if other.attempt or other.process:
+            return results
+        summed = decimals([value for _, value in self.mapped(records)])
         precision = 1e-7 if "FloatWritable" in repr([first.run.types, self.job.map_output_types]) else 1e-15
-        margins = max(1e-10, 100 * precision), precision * max(map(abs, numbers), default=1e5)
-        if close(first.pairs, second.pairs, *margins, last_digit=not numbers):
+        margins = max(1e-10, 100 * precision), precision * max(map(abs, summed), default=1e5)
+        numbers = decimals(values := [record.value for record in records])
+        if close(first.pairs, second.pairs, *margins, last_digit=not summed):
             return None
-        if numbers and not (other.attempt or other.process):
+        if numbers:
             exact = [r._replace(value=value) for r, value in zip(records, coarsened(values, numbers))]
             first, second = (self.bench.under(schedule, exact) for schedule in (one, other))
-            if first.run and second.run and close(first.pairs, second.pairs, *margins, last_digit=False):
+            if first.run and second.run and close(first.pairs, second.pairs, *margins):
                 return None
         return results
+
+    def mapped(self, records: list[Record]) -> list[Pair]:
+        return self.bench.under(Schedule(until="mapper"), records).pairs
 
     def trial(self, rule: str, stage: str, labels: Sequence[str], one: Schedule, **choices: Any) -> Trial:
         def compare(records: list[Record]) -> Difference | None:

@@ -23,10 +23,12 @@ def text(value: Any) -> str:
     return repr(_changed(value, lambda number: number)) if "{" in shown else shown
 
 
-def close(one: list[Pair], other: list[Pair], share: float, amount: float, last_digit: bool) -> bool:
+def close(
+    one: list[Pair], other: list[Pair], share: float, amount: float = 0, last_digit: bool = False
+) -> bool:
     """Whether they differ only in decimal numbers: by a share of each, by an amount, or in its last digit.
 
-    >>> close([("a", "mean 0.3")], [("a", f"mean {0.1 + 0.2}")], 1e-10, 0, False)
+    >>> close([("a", "mean 0.3")], [("a", f"mean {0.1 + 0.2}")], share=1e-10)
     True
     """
     if one == other or len(one) != len(other):

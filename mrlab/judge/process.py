@@ -101,8 +101,10 @@ class Process(subprocess.Popen[bytes]):
             yield "end", "ended its process"
 
 
-other_process = cache(Process)
-"""A second process, for the first one's use. `apart` ends them together."""
+@cache
+def other_process(hash_seed: int) -> Process:
+    """A further process, for the first one's use. `apart` ends them together."""
+    return Process(hash_seed)
 
 
 def call_in(process: Process, work: Work, *arguments: Any) -> Any:

@@ -2,7 +2,10 @@
 
 import random
 
-from mrlab import HashPartitioner, InlineText, Job, diagnose
+from mrlab import HashPartitioner, InlineText, Job
+from mrlab.diagnosis.examine import OTHER_PROCESSES, TIME_LIMIT, _examine
+from mrlab.judge.apart import HASH_SEED
+from mrlab.judge.process import call_in, other_process
 
 TEXT = "the cat sat on the mat\nthe dog ate the cat\na bird saw the dog\nzebra yak emu\nthe end\n"
 _CITIES = ["oslo", "rome", "lima", "北京"]
@@ -14,8 +17,13 @@ READINGS = "".join(
 """City, day and temperature."""
 
 
+def examined(job, inputs):
+    """As `diagnose`, but all tests use the same processes, which are most of its time."""
+    return call_in(other_process(HASH_SEED), _examine, job, inputs, OTHER_PROCESSES, TIME_LIMIT)[0]
+
+
 def report_on(text=TEXT, **options):
-    return diagnose(Job(**options), InlineText(text))
+    return examined(Job(**options), InlineText(text))
 
 
 def kinds(text=TEXT, **options):

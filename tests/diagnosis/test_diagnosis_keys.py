@@ -18,6 +18,7 @@ from diagnosed import (
     advice,
     by_city_and_day,
     by_first_field,
+    examined,
     first_field,
     kinds,
     report_on,
@@ -25,7 +26,7 @@ from diagnosed import (
     words,
 )
 
-from mrlab import InlineText, Job, Mapper, Reducer, diagnose
+from mrlab import InlineText, Job, Mapper, Reducer
 
 
 def count_with(partitioner, reducers=3, text=TEXT):
@@ -176,7 +177,7 @@ def test_a_sort_order_that_differs_between_tasks():
 
 def test_a_total_order_is_sound():
     job = Job(mapper=words, reducer=add, reducers=3, sort_key=lambda word: word[::-1])
-    assert diagnose(job.with_total_order(InlineText(TEXT)), InlineText(TEXT)).findings == []
+    assert examined(job.with_total_order(InlineText(TEXT)), InlineText(TEXT)).findings == []
 
 
 class TopThree(Reducer):

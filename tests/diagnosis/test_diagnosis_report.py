@@ -9,7 +9,7 @@ import pytest
 from bs4 import BeautifulSoup
 from diagnosed import READINGS, TEXT, add, advice, kinds, mean, report_on, temperatures, words
 
-from mrlab import CombineTextInputFormat, Job, Mapper, MRLabError, diagnose
+from mrlab import CombineTextInputFormat, InlineText, Job, Mapper, MRLabError, diagnose
 
 
 def test_skew_and_idle_reducers():
@@ -41,7 +41,9 @@ def test_more_counters_than_hadoop_allows(count, reducers, expected):
             self.context.counter("lines", line).increment()
 
     text = "".join(f"line {number}\n" for number in range(count))
-    assert advice(text, mapper=Counting, reducers=reducers) == ["counters"] * expected
+    report = report_on(text, mapper=Counting, reducers=reducers)
+    assert [finding.kind for finding in report.findings] == ["counters"] * expected
+    assert ("No findings" in str(report)) != expected
 
 
 def test_the_text_explains_a_finding():
@@ -71,9 +73,10 @@ def test_the_page_keeps_data_as_text_and_holds_no_paths(tmp_path):
 
 def test_the_report_is_the_same_in_every_process():
     code = (
-        "from diagnosed import *\n"
-        "print(ascii(report_on(READINGS, mapper=temperatures, combiner=mean, reducer=mean, reducers=2,"
-        " partitioner=lambda key, value, reducers: hash(key) % reducers)._repr_html_()))"
+        "from diagnosed import *; from mrlab import diagnose\n"
+        "job = Job(mapper=temperatures, combiner=mean, reducer=mean, reducers=2,"
+        " partitioner=lambda key, value, reducers: hash(key) % reducers)\n"
+        "print(ascii(diagnose(job, InlineText(READINGS))._repr_html_()))"
     )
     pages = {
         subprocess.check_output(
@@ -94,26 +97,24 @@ def test_the_learners_prints_are_silenced(capsys, caplog):
         logging.warning(line)
         yield line, 1
 
-    assert kinds(mapper=noisy) == []
+    assert diagnose(Job(mapper=noisy), InlineText(TEXT)).findings == []
     print("back")
     assert (capsys.readouterr(), caplog.text) == (("back\n", ""), "")
 
 
-def test_large_input_is_sampled_from_end_to_end(tmp_path):
-    read = os.open(tmp_path / "_calls", os.O_CREAT | os.O_WRONLY)
-
-    def mapper(offset, line):
-        if offset % 100 == 0:
-            os.write(read, b".")
-        yield from temperatures(offset, line)
-
-    (tmp_path / "big").write_text("a,1,1.000\n" * 400_000 + "b,1,1.000\nb,1,7.000\n" * 100_000, "utf-8")
-    report = diagnose(Job(mapper=mapper, combiner=mean, reducer=mean), tmp_path / "big")
-    os.close(read)
+def test_large_input_is_sampled_from_end_to_end():
+    text = "a,1,1.000\n" * 100_000 + "b,1,1.000\nb,1,7.000\n" * 20_000
+    report = report_on(text, mapper=temperatures, combiner=mean, reducer=mean)
     assert [finding.kind for finding in report.findings] == ["combiner-result"]
-    assert report.sampled and "sample" in str(report)
-    assert (tmp_path / "_calls").stat().st_size < 60_000  # Less than one run over the whole file.
+    assert report.sampled and report.checked <= 10_000 and "sample" in str(report)
     assert not report_on(READINGS).sampled
+
+
+def test_a_bad_record_outside_the_sample_is_found():
+    report = report_on("a,1,1\n" * 2_000 + "oops\n" + "a,1,1\n" * 200_000, mapper=temperatures, reducer=add)
+    [finding] = report.findings
+    assert (finding.kind, finding.stage) == ("error", "mapper")
+    assert "oops" in str(finding)
 
 
 def test_a_reducer_that_needs_records_outside_the_sample_is_not_blamed():
@@ -128,10 +129,9 @@ def test_a_reducer_that_needs_records_outside_the_sample_is_not_blamed():
 
 
 def test_a_slow_job_is_cut_short_and_the_report_says_so(monkeypatch):
-    monkeypatch.setattr("mrlab.diagnosis.examine.SLOW_RUN", 0)
     monkeypatch.setattr("mrlab.diagnosis.examine.TIME_LIMIT", 0)
-    report = report_on(READINGS, mapper=temperatures, combiner=mean, reducer=mean)
-    assert report.sampled and report.checked < 10
+    report = diagnose(Job(mapper=temperatures, combiner=mean, reducer=mean), InlineText(READINGS))
+    assert "No findings" not in str(report)
     assert "left out" in " ".join(report.notes)
 
 

@@ -10,7 +10,7 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from diagnosed import READINGS, TEXT, add, advice, kinds, mean, report_on, words
+from diagnosed import READINGS, TEXT, add, advice, examined, kinds, mean, report_on, words
 
 from mrlab import (
     CombineTextInputFormat,
@@ -24,7 +24,6 @@ from mrlab import (
     Reducer,
     TextInputFormat,
     WholeFileInputFormat,
-    diagnose,
 )
 
 LINES = 0
@@ -137,7 +136,7 @@ LEAKY = [
 def test_leaked_state_is_found_and_left_as_it_was(make):
     expected = Job(**make()).run(InlineText(TEXT)).records()
     job = Job(**make())
-    [finding] = diagnose(job, InlineText(TEXT)).findings
+    [finding] = examined(job, InlineText(TEXT)).findings
     assert finding.kind == "leaked-state"
     assert len(finding.records) <= 2
     assert job.run(InlineText(TEXT)).records() == expected
@@ -147,13 +146,13 @@ def test_leaked_state_is_found_and_left_as_it_was(make):
 def test_leaked_state_is_found_after_a_run_has_filled_it(make):
     job = Job(**make())
     job.run(InlineText(TEXT))
-    assert [finding.kind for finding in diagnose(job, InlineText(TEXT)).findings] == ["leaked-state"]
+    assert [finding.kind for finding in examined(job, InlineText(TEXT)).findings] == ["leaked-state"]
 
 
 def test_a_total_left_for_the_reducer_is_found_after_a_run_has_filled_it():
     job = Job(**from_mapper_to_reducer())
     job.run(InlineText(TEXT))
-    assert [finding.stage for finding in diagnose(job, InlineText(TEXT)).findings] == ["reducer"]
+    assert [finding.stage for finding in examined(job, InlineText(TEXT)).findings] == ["reducer"]
 
 
 def test_the_finding_names_the_state():
@@ -346,12 +345,12 @@ def test_other_kinds_of_input():
     files = {"a": b"\xff", "b": b"\0" * 2, "c": b"x" * 6}
     whole = {"mapper": sizes, "reducer": mean, "input_format": WholeFileInputFormat()}
     assert kinds(files, **whole) == []
-    assert kinds(files, combiner=mean, **whole) == ["combiner-result"]
+    assert kinds(files, combiner=mean, **whole) == []  # It only ever gets one value.
 
     def counts(word, count):
         yield "all", float(count)
 
     run = Job(mapper=words, reducer=add, reducers=2).run(InlineText(TEXT))
     for inputs in run, InlineRecords([("ant", 1), ("ape", 2), ("asp", 6)]):
-        assert diagnose(Job(mapper=counts, combiner=add, reducer=add), inputs).findings == []
-        assert len(diagnose(Job(mapper=counts, combiner=mean, reducer=mean), inputs).findings) == 1
+        assert examined(Job(mapper=counts, combiner=add, reducer=add), inputs).findings == []
+        assert len(examined(Job(mapper=counts, combiner=mean, reducer=mean), inputs).findings) == 1
