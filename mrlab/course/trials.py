@@ -3,8 +3,8 @@
 import io
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import redirect_stdout
-from contextvars import Context, ContextVar
+from contextlib import contextmanager, redirect_stdout
+from contextvars import ContextVar
 from copy import deepcopy
 from dataclasses import dataclass
 from pathlib import Path
@@ -24,7 +24,17 @@ MOST_LINES = 30
 MOST_CUTS = {False: 200, True: 12}
 """How many smaller inputs are tried: on one schedule, and on all."""
 
-_every_schedule = ContextVar("every_schedule", default=False)
+_thorough: ContextVar[bool | None] = ContextVar("thorough", default=None)
+"""While a learner's code is judged: whether on every schedule. Otherwise None."""
+
+
+@contextmanager
+def _judging(thorough: bool) -> Iterator[None]:
+    token = _thorough.set(thorough)
+    try:
+        yield
+    finally:
+        _thorough.reset(token)
 
 
 class _Disagreement(Exception):
@@ -41,10 +51,13 @@ def run_on(job: Job, source: Any, then: Callable[[Run], Any] | None = None) -> R
         raise MRLabError(f"The answer must be a Job, not {brief(job)}.")
     if isinstance(source, str | bytes | dict | list):
         source = InlineRecords(source) if isinstance(source, list) else InlineText(source)
-    result = Bench(job, source).run()
-    if not result.run:
-        raise result.error or AssertionError
-    for difference in filter(None, [disagreement(job, source)]) if _every_schedule.get() else ():
+    if _thorough.get() is None:
+        return job.run(source, trace=False)
+    result = Bench(job, source).run()  # Each task has its own copy of the learner's code.
+    if result.error:
+        raise result.error
+    assert result.run
+    for difference in filter(None, [disagreement(job, source)]) if _thorough.get() else ():
         if not (then and _evens_out(difference, then)):
             raise _Disagreement(difference)
     return result.run
@@ -54,7 +67,8 @@ def _evens_out(difference: Difference, then: Callable[[Run], Any]) -> bool:
     one, other = (getattr(side, "run", None) for side in difference.answers.values())
     if difference.kind not in ("split-size", "value-order", "combiner-result") or not (one and other):
         return False
-    return Context().run(lambda: then(one) == then(other))  # In a new context, on one schedule.
+    with _judging(thorough=False):
+        return then(one) == then(other)
 
 
 class _Running(NamedTuple):
@@ -103,7 +117,8 @@ class Trial:
 
     def _scored(self, answer: Any) -> Verdict:
         try:
-            score, finished = self.score(answer) if self.score else ("", True)
+            with _judging(thorough=False):
+                score, finished = self.score(answer) if self.score else ("", True)
         except MRLabError as error:
             return Verdict("wrong", self._explained(error))
         verdict = Verdict("right", f"Your code passed on {plural(len(self.cases), 'input')}. {score}".strip())
@@ -128,9 +143,9 @@ class Trial:
         return self.run(self.model, **deepcopy(case))
 
     def _failure(self, answer: Any, case: Case, expected: Any, thorough: bool) -> Verdict | None:
-        token, printed = _every_schedule.set(thorough), _Copied()
+        printed = _Copied()
         try:
-            with redirect_stdout(printed):
+            with _judging(thorough), redirect_stdout(printed):
                 result = self.run(answer, **deepcopy(case))
             if self.same(result, expected):
                 return None
@@ -139,20 +154,15 @@ class Trial:
             sides = {"Yours": _shown(result), "Expected": _shown(expected)}
         except _Disagreement as found:
             [difference] = found.args
-            text = (
-                f"It gives the right result, but not in every way that Hadoop may run it. {difference.title}."
-            )
+            text = f"It is right on one run, but not however Hadoop runs it. {difference.title}."
             sides = {label: _cut("\n".join(lines)) for label, lines in difference.shown().items()}
             return Verdict("wrong", f"{text} {difference.detail}".strip(), _rows(case, sides, ""))
         except Exception as error:
             if type(error) is MRLabError and not self._learners(str(as_task_error(error).line or "")):
-                return Verdict(
-                    "wrong", str(error), _rows(case, {}, printed.getvalue())
-                )  # The exercise's own words.
+                # It is in the exercise's own words.
+                return Verdict("wrong", str(error), _rows(case, {}, printed.getvalue()))
             text = "Here is the smallest input on which your code stopped with an error."
             sides = {"Yours": self._explained(error), "Expected": _shown(expected)}
-        finally:
-            _every_schedule.reset(token)
         return Verdict("wrong", text, _rows(case, sides, printed.getvalue()))
 
     def _stopped(self, outcome: Outcome) -> Verdict:

@@ -3,6 +3,7 @@
 import ast
 import dataclasses
 import json
+import random
 import re
 
 import pytest
@@ -68,6 +69,11 @@ def test_a_verdict_is_true_only_if_it_passed():
 
 def test_an_answer_given_straight_to_the_check_is_judged_though_the_stub_is_untouched():
     assert run_cell(exercise("first-try").cell().replace("check(lines)", "check(5)"))
+
+
+def test_a_check_leaves_the_learners_random_numbers_alone():
+    state = random.getstate()
+    assert exercise("reduce-calls").check(4) and random.getstate() == state
 
 
 def test_a_failure_shows_both_results_on_one_line_of_input():
