@@ -15,7 +15,7 @@ from mrlab import InlineRecords, InlineText, Job, Run
 from mrlab.course.cards import Verdict
 from mrlab.course.lessons import lessons_folder
 from mrlab.errors import MRLabError, as_task_error, brief, plural
-from mrlab.judge import Bench, Difference, Outcome, apart, disagreement
+from mrlab.judge import Bench, Difference, Outcome, apart, differences
 
 Case = dict[str, Any]
 """One input, as named values."""
@@ -57,7 +57,7 @@ def run_on(job: Job, source: Any, then: Callable[[Run], Any] | None = None) -> R
     if result.error:
         raise result.error
     assert result.run
-    for difference in filter(None, [disagreement(job, source)]) if _thorough.get() else ():
+    for difference in differences(job, source) if _thorough.get() else ():
         if not (then and _evens_out(difference, then)):
             raise _Disagreement(difference)
     return result.run
