@@ -43,7 +43,11 @@ PER_SPLIT = Advice(
 )
 
 
-def about_files(job: Job, run: Run, pieces: list[Piece]) -> Iterator[Advice]:
+def about_run(job: Job, run: Run, pieces: list[Piece]) -> list[Advice]:
+    return [*_about_counter_names(run), *_about_load(run), *_about_files(job, run, pieces)]
+
+
+def _about_files(job: Job, run: Run, pieces: list[Piece]) -> Iterator[Advice]:
     files = {piece.split.path for piece in pieces}
     small = sum(path.stat().st_size < SMALL_FILE for path in files)
     a_record_each = run.counters["MAP_INPUT_RECORDS"] <= len(files)
@@ -74,7 +78,7 @@ def too_many_counters(run: Run) -> Iterator[Difference]:
             return
 
 
-def about_counter_names(run: Run) -> Iterator[Advice]:
+def _about_counter_names(run: Run) -> Iterator[Advice]:
     if any(len(group) > 128 or len(name) > 64 for group, name in _own_counters(run)):
         yield Advice(
             "counters",
@@ -83,7 +87,7 @@ def about_counter_names(run: Run) -> Iterator[Advice]:
         )
 
 
-def about_load(run: Run) -> Iterator[Advice]:
+def _about_load(run: Run) -> Iterator[Advice]:
     tasks = run.trace.reduces
     loads = [task.counters["REDUCE_INPUT_RECORDS"] for task in tasks]
     if not (total := sum(loads)):

@@ -3,24 +3,25 @@
 import time
 from collections.abc import Iterable, Iterator
 from functools import partial
+from itertools import chain
 from typing import Any
 
-from mrlab import Job, MRLabError, Run, TextOutputFormat
+from mrlab import Job, MRLabError, TextOutputFormat
 from mrlab.diagnosis import advice
 from mrlab.diagnosis.explain import explain, shrunk
 from mrlab.diagnosis.key_checks import KeyChecks
 from mrlab.diagnosis.report import Report
-from mrlab.diagnosis.sample import read_sample, repeated, size, thin
+from mrlab.diagnosis.sample import read_sample, repeated, size
 from mrlab.errors import brief
 from mrlab.job.signatures import check_code
 from mrlab.judge import Bench, Difference, apart
 from mrlab.judge.bench import Result, Schedule
-from mrlab.judge.checks import Trial
+from mrlab.judge.checks import MAPPED, Trial
 from mrlab.judge.process import allow
 from mrlab.judge.records import Record, pieces_of
 
-MOST_WORK = 20_000
-"""Input records plus map output pairs. A larger input is sampled."""
+MOST_WORK, MOST_BYTES = 20_000, 2**20
+"""For the sample. Work is input records plus map output pairs."""
 OTHER_PROCESSES = 3
 SLOW_RUN, ENDLESS, WHOLE_RUN, TIME_LIMIT = 1, 4, 20, 30
 """Seconds: a run at which the sample stops growing, a first run, the whole input, and all the checks."""
@@ -49,15 +50,14 @@ def diagnose(job: Job, inputs: Any) -> Report:
     report, doing = outcome.yielded[-1] if outcome.yielded else (Report(), "reading the input")
     if isinstance(report, MRLabError):
         raise report
-    if outcome.stopped:
-        report.finished = False
-        lines = [f"It {outcome.stopped}.", *filter(None, [outcome.line])]
-        if doing or outcome.stopped.startswith("raised"):  # It may be no fault of the job's.
-            report.notes.append(f"The checks broke off while {doing or 'starting'}. {' '.join(lines)}")
-        else:
-            rule = "error" if outcome.stopped.startswith(("called", "ended")) else "error/stopped"
-            report.findings.append(explain(job, Difference(rule, "", {"As the job stands": lines})))
-    report.notes += filter(None, [outcome.unchecked])
+    lines = [f"It {outcome.stopped}.", *filter(None, [outcome.line])]
+    if outcome.stopped and (doing or outcome.stopped.startswith("raised")):  # Perhaps no fault of the job's.
+        report.leave_out(f"The checks broke off while {doing or 'starting'}. {' '.join(lines)}")
+    elif outcome.stopped:
+        rule = "error" if outcome.stopped.startswith(("called", "ended")) else "error/stopped"
+        report.findings.append(explain(job, Difference(rule, "", {"As the job stands": lines})))
+    if outcome.unchecked:
+        report.notes.append(outcome.unchecked)
     return report
 
 
@@ -83,200 +83,151 @@ class Examination:
         self.pieces = pieces_of(self.bench.copy(), inputs)
 
     def steps(self) -> Iterator[str]:
-        report = self.report
         yield ""
         self._sample()
-        if not self.records:
-            report.notes.append("The input has no records, so there was nothing to try the job on.")
-        else:
+        if self.records:
             yield "trying other schedules"
-            clocks, second = self._by_the_clock(), int(time.time())
             for _ in self._check():
                 yield "trying other schedules"
-            if clocks:
-                time.sleep(max(0, second + 1.01 - time.time()))
-                self._compare_clocks(clocks)
             if not self._in_time():
-                report.finished = False
-                report.notes.append(f"The job is slow: checks not begun after {TIME_LIMIT} s were left out.")
-            if report.sampled:
-                report.notes.append(
-                    "The input was sampled. A fault that only other records show is not found."
+                self.report.leave_out(
+                    f"The job is slow: checks not begun after {TIME_LIMIT} s were left out."
                 )
             yield "running the job on its whole input"
             self._check_as_it_stands()
+        else:
+            self.report.notes.append("The input has no records, so there was nothing to try the job on.")
         yield ""
 
     def _sample(self) -> None:
         """Take more and more records, until they are all, or enough work."""
-        every, whole = read_sample(self.bench.copy(), self.pieces)
-        count, work = 1, 0
-        while every:
-            self.records = self.bench.records = thin(every, count)
-            self.bench.seconds = ENDLESS + 10 * self.seconds + 10 * size(self.records) / 2**20
-            start = time.process_time(), time.monotonic()
-            self.bench.under(self.checks.base, self.records)
+        bench, room = self.bench, 8
+        while True:
+            bench.seconds = ENDLESS + 20 * self.seconds + 10 * room / 2**20
+            allow(bench.seconds)
+            self.records, whole = read_sample(bench.copy(), self.pieces, room)
+            bench.seconds += 10 * size(self.records) / 2**20
+            cpu, wall = time.process_time(), time.monotonic()
+            work = len(self.records) + len(self.checks.mapped(self.records) if self.records else [])
             # A busy machine must not pass for a slow job, but a job may be slow by waiting.
-            self.seconds = max(time.process_time() - start[0], (time.monotonic() - start[1]) / 5)
-            work = len(self.records) + len(self.checks.mapped(self.records))
-            growth = min(8, MOST_WORK / work)
-            if self.seconds > SLOW_RUN or len(self.records) == len(every) or growth < 1.1:
+            self.seconds = max(time.process_time() - cpu, (time.monotonic() - wall) / 5)
+            growth = min(16, MOST_WORK / (work + 1), MOST_BYTES / room)
+            if whole or growth < 1.1 or self.seconds > SLOW_RUN:
                 break
-            count = int(count * growth) + 1
-        self.bench.seconds = (self.bench.seconds or 0) + 10 * self.seconds
-        self.checks.shuffles = max(
-            1, min(6, 2000 // (work + 1))
-        )  # Small input has fewer chances to show a fault.
-        self.report.checked = len(self.records)
-        self.report.sampled = not whole or len(self.records) < len(every)
+            room = int(room * growth) + 1
+        bench.seconds += 20 * self.seconds
+        self.checks.shuffles = max(1, min(6, 2000 // (work + 1)))  # A few records need more tries.
+        self.report.checked, self.report.sampled = len(self.records), not whole
+        if not whole:
+            self.report.notes.append(
+                "The input was sampled. A fault that only other records show is not found."
+            )
 
     def _check(self) -> Iterator[Any]:
-        checks, job = self.checks, self.job
-        if self._finds([partial(self._failure, Schedule(until="mapper"))]) or self._finds(
-            checks.attempts("mapper")
+        checks, job, finds = self.checks, self.job, self._finds
+        counts = checks.counts()[::2]
+        if self.bench.code.names & CLOCKS:  # The first attempts are made in this second, and kept.
+            for schedule in (
+                MAPPED,
+                checks.base,
+                Schedule(),
+                *(Schedule("shuffle", reducers=n) for n in counts),
+            ):
+                self.bench.under(schedule, self.records)
+            time.sleep(1.01 - time.time() % 1)
+        if finds([partial(self._failure, MAPPED)]) or finds(checks.attempts("mapper")):
+            return
+        if finds(
+            chain(
+                *map(checks.partitions, counts),
+                checks.legal_partitions(),
+                checks.scattered_groups(self.records),
+            )
         ):
+            checks.base = checks.base._replace(change=_without_partitioner)
+        elif checks.is_fixed(self.records):
+            checks.base = Schedule()
+        if finds(checks.sort_orders()) or finds(checks.attempts("reducer")):
             return
-        routed = not job.reducers or self._check_keys()
-        if self._finds(checks.sort_orders()):
-            return
-        yield self._finds(checks.broken_groups() if job.reducers else [])
-        if self._finds(checks.attempts("reducer")):
-            return
-        totals = self._finds(checks.totals_not_reset() if job.reducers else [])
-        leaks = totals or self._finds(checks.leaks(2 if routed and checks.base.reducers == 1 else None))
+        yield finds(checks.broken_groups(self.records))
+        leaks = finds(chain(checks.totals_not_reset(), checks.leaks(2 if checks.base.reducers else None)))
         if found := checks.own_reader(self.pieces):
             self.report.findings.append(explain(job, found))
-        if not leaks and (shown := self._shows(checks.split_sizes())):
-            if "task_id" in self.bench.code.names or self._knows_its_split():
+        if not leaks and (shown := self._shows(checks.split_sizes(), self.records)):
+            first = [record for record in self.records if record.piece is self.records[0].piece]
+            if "task_id" in self.bench.code.names or checks.differ(
+                MAPPED, MAPPED._replace(splits="moved"), first
+            ):
                 self.report.advice.append(advice.PER_SPLIT)
             else:
-                self._finds([shown[0]])
-        yield self._finds(checks.value_orders())
-        if not self._finds(checks.combiner_runs()) and job.combiner and len(self.records) < 100:
+                finds([shown[0]])
+        yield finds(checks.value_orders())
+        if not finds(checks.combiner_runs()) and job.combiner and len(self.records) < 100:
             more = repeated(self.records)  # A fault may need more values for a key than a small test has.
             if not self.bench.under(checks.base, more).error:
-                self._finds(checks.combiner_runs(), more)
-        if job.reducers and not self.report.findings:
-            self._check_reducer_counts()
+                finds(checks.combiner_runs(), more)
+        if not self.report.findings and (shown := self._shows(checks.reducer_counts(), self.records)):
+            first_field = checks.needs_first_field(self.records)
+            if checks.base.reducers is None:
+                self.report.advice.append(advice.PER_REDUCER)
+            elif job.reducers == 1:
+                self.report.advice.append(advice.FIRST_FIELD if first_field else advice.SINGLE_REDUCER)
+            else:
+                finds([shown[0]], case="/first-field" * first_field)
         self.report.advice += advice.about_numbers(job, checks.mapped(self.records))
-
-    def _check_keys(self) -> bool:
-        """Whether the partitioner is sound."""
-        checks = self.checks
-        unsteady = (trial for count in checks.counts()[::2] for trial in checks.partitions(count))
-        if (
-            self._finds(unsteady)
-            or self._finds(checks.legal_partitions())
-            or self._finds(checks.scattered_groups())
-        ):
-            return False
-        if checks.is_fixed(self.records):
-            checks.base = Schedule()
-        return True
-
-    def _check_reducer_counts(self) -> None:
-        checks = self.checks
-        if not (shown := self._shows(checks.reducer_counts())):
-            return
-        first_field = checks.needs_first_field(self.records)
-        if checks.base.reducers is None:
-            self.report.advice.append(advice.PER_REDUCER)
-        elif self.job.reducers == 1:
-            self.report.advice.append(advice.FIRST_FIELD if first_field else advice.SINGLE_REDUCER)
-        else:
-            self._finds([shown[0]], case="/first-field" * first_field)
-
-    def _knows_its_split(self) -> bool:
-        """Whether the map output of the same records changes with their split's length."""
-        some = [record for record in self.records if record.piece is self.records[0].piece]
-        return bool(
-            self.checks.differ(Schedule(until="mapper"), Schedule(until="mapper", splits="moved"), some)
-        )
-
-    def _by_the_clock(self) -> list[tuple[str, list[Record], Result]]:
-        """Code that reads the clock gives the same output within one second, so this is asked twice."""
-        if not self.bench.code.names & CLOCKS:
-            return []
-        stages = {"mapper": Schedule(until="mapper"), "reducer": self.checks.base}
-        stages["partitioner"] = Schedule(until="shuffle", reducers=self.checks.counts()[-1])
-        samples = self.records[:1], self.records[:]
-        return [
-            (stage, some, self.bench.under(way, some)) for stage, way in stages.items() for some in samples
-        ]
-
-    def _compare_clocks(self, firsts: list[tuple[str, list[Record], Result]]) -> None:
-        for (stage, some, first), (_, _, later) in zip(firsts, self._by_the_clock()):
-            if first.run and later.run and repr(first.parts) != repr(later.parts):
-                answers: Any = {"One attempt": first, "Another attempt": later}
-                if stage == "partitioner":
-                    answers = {"In one second": ["to some reducers"], "In the next": ["to others"]}
-                rule = "partition-unrepeatable" if stage == "partitioner" else "unrepeatable"
-                # Whatever else was found may only be a tick of the clock.
-                self.report.findings = [
-                    explain(self.job, Difference(rule, stage, answers, records=some), False)
-                ]
-                self.report.advice = []
-                return
 
     def _check_as_it_stands(self) -> None:
         """Load, counters and a failure are those of the whole input, if it can be run in time."""
         report, stands = self.report, Schedule(combiner=True)
-        sampled = self.bench.under(stands, self.records) if report.sampled else None
+        result = on_sample = self.bench.under(stands, self.records) if report.sampled else Result(None)
         length = sum(piece.split.length for piece in self.pieces)
-        if sampled and self.seconds * length / max(size(self.records), 2**14) > WHOLE_RUN:
+        if report.sampled and self.seconds * length / size(self.records) > WHOLE_RUN:
             report.notes.append("The input is too large to run whole, so any advice describes the sample.")
-            result = sampled
         else:
-            self.bench.seconds = 3 * WHOLE_RUN
-            buffer = min(self.job.sort_buffer, 16 * 2**20)
+            self.bench.seconds, buffer = 3 * WHOLE_RUN, min(self.job.sort_buffer, 2**23)
             result = self.bench.run(output_format=TextOutputFormat(), sort_buffer=buffer)
-        if getattr(sampled and sampled.error, "stage", "") == "reducer" and (result.run or result is sampled):
-            report.finished = False
-            report.notes.append(
+        if on_sample.stage == "reducer" and (result.run or result is on_sample):
+            report.leave_out(
                 "The reducer fails on the sample, perhaps only for want of other records, so it was not "
                 "checked. Try a small input that is complete in itself."
             )
-        if result.run:
-            self._look_at(result.run)
-        elif report.findings or (result is sampled and not report.finished):
-            return
-        elif not self._finds([partial(self._failure, stands)]):
-            stage, record = (getattr(result.error, fact, "") for fact in ("stage", "record"))
-            detail = record and f"It fails on {record}."
-            report.findings.append(
-                explain(self.job, Difference("error", stage, {"As the job stands": result}, detail))
+        elif result.error and not report.findings and not self._finds([partial(self._failure, stands)]):
+            record = getattr(result.error, "record", "")
+            found = Difference(
+                "error", result.stage, {"As the job stands": result}, record and f"It fails on {record}."
             )
-
-    def _look_at(self, run: Run) -> None:
-        self.report.findings += (explain(self.job, found) for found in advice.too_many_counters(run))
-        self.report.advice += advice.about_counter_names(run)
-        self.report.advice += advice.about_load(run)
-        self.report.advice += advice.about_files(self.job, run, self.pieces)
+            report.findings.append(explain(self.job, found))
+        if result.run:
+            report.findings += (explain(self.job, found) for found in advice.too_many_counters(result.run))
+            report.advice += advice.about_run(self.job, result.run, self.pieces)
 
     def _failure(self, schedule: Schedule, records: list[Record]) -> Difference | None:
         result = self.bench.under(schedule, records)
-        stage = getattr(result.error, "stage", "") or schedule.until
-        return Difference("error", stage, {"As the job stands": result}) if result.error else None
+        return Difference("error", result.stage, {"As the job stands": result}) if result.error else None
 
     def _in_time(self) -> bool:
         return time.monotonic() < self.deadline
 
-    def _shows(
-        self, trials: Iterable[Trial], records: list[Record] | None = None
-    ) -> tuple[Trial, Difference] | None:
-        for trial in trials:
-            if self._in_time() and (found := trial(records or self.records)):
-                found.records = records or self.records
-                return trial, found
-        return None
+    def _shows(self, trials: Iterable[Trial], records: list[Record]) -> tuple[Trial, Difference] | None:
+        return next(
+            ((trial, found) for trial in trials if self._in_time() and (found := trial(records))), None
+        )
 
-    def _finds(self, trials: Iterable[Trial], records: list[Record] | None = None, case: str = "") -> bool:
-        if not (shown := self._shows(trials, records)):
+    def _finds(self, trials: Iterable[Trial], more: list[Record] | None = None, case: str = "") -> bool:
+        if not (shown := self._shows(trials, more or self.records)):
             return False
-        found = shrunk(*shown, self._in_time)
-        if records and not found.detail:
+        trial, found = shown
+        found.records = more or self.records
+        if trial(found.records[:]):  # What took a tick of the clock to show cannot be shrunk.
+            found = shrunk(trial, found, self._in_time)
+        if more and not found.detail:
             found.detail = "Your input has too few values for a key to show this, so a record is repeated."
-        again = shown[0](found.records[:])
+        again = trial(found.records[:])
         found.rule += case
         self.report.findings.append(explain(self.job, found, bool(again and again.shown() == found.shown())))
         return True
+
+
+def _without_partitioner(job: Job) -> Job:
+    """The other checks go on as if the fault were mended."""
+    return job.replace(partitioner=lambda key, value, reducers: 0)

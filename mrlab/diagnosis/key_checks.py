@@ -34,14 +34,16 @@ class KeyChecks(Checks):
     def is_fixed(self, records: list[Record]) -> bool:
         """Whether the partitioner was made for the job's reducer count: it has no use for more reducers."""
         own, pairs = self.job.reducers, list(spread(self.mapped(records), 300))
-        if own == 1 or not self.job.partitioner or isinstance(self.job.partitioner, TotalOrderPartitioner):
+        if own <= 1 or not self.job.partitioner or isinstance(self.job.partitioner, TotalOrderPartitioner):
             return own > 1 and bool(self.job.partitioner)
         return self._asked(pairs, own + MANY_REDUCERS) in (None, self._asked(pairs, own))
 
     def counts(self) -> list[int]:
         """The job's own reducer count, and larger ones."""
         own = self.job.reducers
-        return [MOST_REDUCERS] if own > MOST_REDUCERS else [n for n in (own, own + 1, own + 4) if n > 1]
+        return (
+            [MOST_REDUCERS] if own > MOST_REDUCERS else [n for n in (own, own + 1, own + 4) if own and n > 1]
+        )
 
     def legal_partitions(self) -> Iterator[Trial]:
         """With more reducers than the job has, only a fixed number may be too large."""
@@ -50,7 +52,7 @@ class KeyChecks(Checks):
             pairs = self.mapped(records)
             for pair, answer in zip(pairs, self._asked(pairs, reducers) or []):
                 if isinstance(answer, Integral) and int(answer) >= 0:
-                    fixed = reducers > own and self._asked([pair], reducers + MANY_REDUCERS) == [answer]  # fmt: skip
+                    fixed = reducers > own and self._asked([pair], reducers + MANY_REDUCERS) == [answer]
                     if int(answer) < reducers or fixed:
                         continue
                 illegal = f"Illegal partition for {brief(pair[0])} ({brief(answer)})"
@@ -61,7 +63,9 @@ class KeyChecks(Checks):
 
         own = self.job.reducers
         if self.job.partitioner and not isinstance(self.job.partitioner, TotalOrderPartitioner):
-            yield from (partial(trial, count) for count in (own, own + 1, own + 2, own + 4) if count > 1)
+            yield from (
+                partial(trial, count) for count in (own, own + 1, own + 2, own + 4) if own and count > 1
+            )
 
     def _groups(self, pairs: list[Pair]) -> list[str]:
         """For each pair, the name of its group."""
@@ -79,7 +83,7 @@ class KeyChecks(Checks):
                     return code
         return f"{name}(key)" if name.isidentifier() else "job.group_key(key)"
 
-    def scattered_groups(self) -> Iterator[Trial]:
+    def scattered_groups(self, every: list[Record]) -> Iterator[Trial]:
         """Every pair of a group must reach the same reducer, however many there are."""
 
         def trial(reducers: int, records: list[Record]) -> Difference | None:
@@ -89,24 +93,24 @@ class KeyChecks(Checks):
             firsts: dict[str, tuple[Pair, int]] = {}
             for group, (pair, number) in zip(self._groups([pair for pair, _ in routes]), routes):
                 first, first_number = firsts.setdefault(group, (pair, number))
-                if first_number == number:
-                    continue
-                if not self.job.group_key and not self.differ(one, many, records):
-                    return None  # It routes by value, and the reducer takes each value on its own.
-                detail = (
-                    f"{brief(first)} goes to reducer {first_number} and {brief(pair)} to reducer {number}, "
-                    f"though both are in the group {group[:80]}."
-                )
-                labels = {"With one reducer": one, f"With {reducers} reducers": many}
-                answers: Any = {label: self.bench.under(way, records) for label, way in labels.items()}
-                return Difference("scattered-group", "partitioner", answers, detail, group=code)
+                if first_number != number:
+                    if not self.job.group_key and not self.differ(one, many, records):
+                        return None  # It routes by value, and the reducer takes each value on its own.
+                    detail = (
+                        f"{brief(first)} goes to reducer {first_number} and {brief(pair)} to reducer {number}, "
+                        f"though both are in the group {group[:80]}."
+                    )
+                    answers = self._answers(
+                        {"With one reducer": one, f"With {reducers} reducers": many}, records
+                    )
+                    return Difference("scattered-group", "partitioner", answers, detail, group=code)
             return None
 
         if self.job.group_key or self.job.partitioner:
-            code = self._group_code(self.mapped(self.bench.records))
+            code = self._group_code(self.mapped(every))
             yield from (partial(trial, count) for count in self.counts())
 
-    def broken_groups(self) -> Iterator[Trial]:
+    def broken_groups(self, every: list[Record]) -> Iterator[Trial]:
         """In the sort order, no other key may come between two keys of a group."""
 
         def trial(records: list[Record]) -> Difference | None:
@@ -114,21 +118,24 @@ class KeyChecks(Checks):
                 last: dict[str, int] = {}
                 for at, group in enumerate(self._groups(part)):
                     before, last[group] = last.get(group, at - 1), at
-                    if before == at - 1:
-                        continue
-                    detail = (
-                        f"{brief(part[before + 1][0])} sorts between {brief(part[before][0])} and "
-                        f"{brief(part[at][0])}, so the group {group[:80]} gets more than one reduce call."
-                    )
-                    together = self.base._replace(change=_groups_first)
-                    labels = {"In the job's sort order": self.base, "Sorted by group first": together}
-                    answers: Any = {label: self.bench.under(way, records) for label, way in labels.items()}
-                    return Difference("broken-group", "sort_key", answers, detail, group=code)
+                    if before != at - 1:
+                        detail = (
+                            f"{brief(part[before + 1][0])} sorts between {brief(part[before][0])} and "
+                            f"{brief(part[at][0])}, so the group {group[:80]} gets more than one reduce call."
+                        )
+                        together = self.base._replace(change=_groups_first)
+                        ways = {"In the job's sort order": self.base, "Sorted by group first": together}
+                        return Difference(
+                            "broken-group", "sort_key", self._answers(ways, records), detail, group=code
+                        )
             return None
 
-        if self.job.group_key:
-            code = self._group_code(self.mapped(self.bench.records))
+        if self.job.group_key and self.job.reducers:
+            code = self._group_code(self.mapped(every))
             yield trial
+
+    def _answers(self, schedules: dict[str, Schedule], records: list[Record]) -> Any:
+        return {label: self.bench.under(schedule, records) for label, schedule in schedules.items()}
 
     def totals_not_reset(self) -> Iterator[Trial]:
         """The last key's result is not what it is alone, but what it would be if it had every key's values."""
@@ -147,7 +154,7 @@ class KeyChecks(Checks):
             kind = "leaked-state" if self.bench.code.changed else "reducer-count"
             return Difference(f"{kind}/total", "reducer", answers)
 
-        if self.job.reducer:
+        if self.job.reducer and self.job.reducers:
             yield trial
 
     def reducer_counts(self) -> Iterator[Trial]:

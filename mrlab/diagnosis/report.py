@@ -82,6 +82,10 @@ class Report:
     finished: bool = True
     """False if checks were left out that the job needs. The notes say why."""
 
+    def leave_out(self, note: str) -> None:
+        self.finished = False
+        self.notes.append(note)
+
     @property
     def summary(self) -> str:
         found = plural(len(self.findings), "finding") if self.findings else "No findings"

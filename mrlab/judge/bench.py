@@ -45,6 +45,11 @@ class Result:
     run: Run | None
     error: MRLabError | None = None
 
+    @property
+    def stage(self) -> str:
+        """That failed."""
+        return getattr(self.error, "stage", "")
+
     @cached_property
     def parts(self) -> list[list[Pair]]:
         if not self.run:
@@ -74,6 +79,8 @@ class Bench:
             own = Code(None if process.is_apart else job)
             self.code.start_afresh(untouched=own.functions + own.classes)
             self._packed = pack(self.job)
+        self.isolates = bool(self._packed) and (process.is_apart or not self.code.classes)
+        """Whether tasks are sure to share no variables."""
         self._nothing = InlineText("")
         self._results: tuple[list[Record], dict[Schedule, Result]] = [], {}
 
@@ -182,7 +189,7 @@ class _Cluster(NamedTuple):
 
 def _run_copies(packed: list[bytes], attempt: int) -> Iterator[Any]:
     try:
-        reports: Any = [_run_task(*_load(one), attempt) for one in packed]
+        reports: Any = [_run_task(plan, task, attempt) for plan, task in map(_load, packed)]
     except MRLabError as error:
         reports = error
     for one in packed[:1]:

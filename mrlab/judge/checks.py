@@ -18,6 +18,7 @@ from mrlab.judge.rules import RULES
 from mrlab.judge.wrappers import Spills
 from mrlab.stages import Pair
 
+MAPPED = Schedule(until="mapper")
 _COMBINER_RUNS = {
     "run once": True,
     "run on a key's first value, and on the rest": Spills(0, (1, 1, 0)),
@@ -57,8 +58,8 @@ def _lines(answer: Result | list[str]) -> list[str]:
         return answer
     if not (error := answer.error):
         return list(map(text, answer.pairs))
-    stage, line = getattr(error, "stage", ""), getattr(error, "line", None)
-    return [f"The {stage or 'job'} fails: {error.args[0].splitlines()[0]}"] + [str(line)] * bool(line)
+    line = getattr(error, "line", None)
+    return [f"The {answer.stage or 'job'} fails: {error.args[0].splitlines()[0]}"] + [str(line)] * bool(line)
 
 
 Trial = Callable[[list[Record]], Difference | None]
@@ -122,7 +123,7 @@ class Checks:
         return results
 
     def mapped(self, records: list[Record]) -> list[Pair]:
-        return self.bench.under(Schedule(until="mapper"), records).pairs
+        return self.bench.under(MAPPED, records).pairs
 
     def trial(self, rule: str, stage: str, labels: Sequence[str], one: Schedule, **choices: Any) -> Trial:
         def compare(records: list[Record]) -> Difference | None:
@@ -134,11 +135,14 @@ class Checks:
     def attempts(self, stage: str) -> Iterator[Trial]:
         """Each task again: with other random numbers, and with another hash seed."""
         if getattr(self.job, stage) and (stage == "mapper" or self.job.reducers):
-            first = Schedule(until="mapper") if stage == "mapper" else self.base
+            first = MAPPED if stage == "mapper" else self.base
             trial = partial(self.trial, "unrepeatable", stage, ["One attempt", "Another attempt"], first)
-            retries = (
-                self.shuffles if re.search("rand|choice|shuffle|sample", str(self.bench.code.names)) else 1
-            )
+            if self.bench.code.changed and not self.bench.isolates:
+                trial = partial(
+                    self.trial, "leaked-state", stage, ["One run", "Another, in that process"], first
+                )
+            draws = re.search("rand|choice|shuffle|sample", str(self.bench.code.names))
+            retries = self.shuffles if draws else 1
             yield from (trial(attempt=number + 1) for number in range(retries))
             yield from (trial(process=seed) for seed in self.seeds)
 
@@ -162,7 +166,7 @@ class Checks:
                     return Difference(rule, "partitioner", answers)
             return None
 
-        if self.job.partitioner and reducers > 1:
+        if self.job.partitioner and self.job.reducers and reducers > 1:
             others = one._replace(attempt=1), one._replace(splits="smallest")
             yield from (partial(trial, "partition-unrepeatable", other) for other in others)
             rule = "partition-unrepeatable" if "getpid" in self.bench.code.names else "partition-hash"
@@ -199,7 +203,7 @@ class Checks:
             return found
 
         many = self.base._replace(splits="smallest", reducers=reducers or self.base.reducers)
-        yield partial(trial, "mapper", Schedule(until="mapper", splits="smallest"))
+        yield partial(trial, "mapper", MAPPED._replace(splits="smallest"))
         if self.job.reducers:
             yield partial(trial, "reducer", many)
             if self.job.combiner:
@@ -210,8 +214,7 @@ class Checks:
 
         def trial(splits: str, records: list[Record]) -> Difference | None:
             own, other = tasks_of(records, "own"), tasks_of(records, splits)
-            mapped = Schedule(until="mapper")
-            if len(own) == len(other) or not self.differ(mapped, mapped._replace(splits=splits), records):
+            if len(own) == len(other) or not self.differ(MAPPED, MAPPED._replace(splits=splits), records):
                 return None
             return self.trial("split-size", "mapper", [_tasks(own), _tasks(other)], self.base, splits=splits)(
                 records
@@ -236,7 +239,7 @@ class Checks:
                 "combiner-result", "combiner", labels, self.base, combiner=_COMBINER_RUNS[how]
             )
             found = compare(records)
-            if found and re.search("wrong (key|value) class", found.shown()[labels[1]][:1].__repr__()):
+            if found and re.search("wrong (key|value) class", str(found.shown()[labels[1]][:1])):
                 found.rule = "combiner-types"
             return found
 

@@ -164,9 +164,12 @@ def _first_value(name: str, scopes: list[Any]) -> ast.expr | None:
     for scope in scopes[1:] + others:
         for node in reversed(list(_own_nodes(scope))):
             match node:
-                case ast.Assign([ast.Tuple(targets)], ast.Tuple(values)):
+                case ast.Assign(targets=[ast.Tuple(elts=targets)], value=ast.Tuple(elts=values)):
                     assigned = dict(zip(map(ast.unparse, targets), values))
-                case ast.Assign([target], value) | ast.AnnAssign(target, _, ast.expr() as value):
+                case (
+                    ast.Assign(targets=[target], value=value)
+                    | ast.AnnAssign(target=target, value=ast.expr() as value)
+                ):
                     assigned = {ast.unparse(target): value}
                 case _:
                     assigned = {}
