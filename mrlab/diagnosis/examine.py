@@ -89,6 +89,11 @@ class Examination:
             yield "trying other schedules"
             for _ in self._check():
                 yield "trying other schedules"
+            if self.report.findings and self.bench.code.stale:
+                self.report.notes.append(
+                    f"Each task started with what `{self.bench.code.stale[0]}` holds now. If a run of the job has "
+                    "changed it, run the cell that defines it again."
+                )
             if not self._in_time():
                 self.report.leave_out(
                     f"The job is slow: checks not begun after {TIME_LIMIT} s were left out."

@@ -17,6 +17,7 @@ from typing import Any
 
 from mrlab.errors import MRLabError, learners_line
 from mrlab.judge.process import STARTING, Process, Work, line_in, listeners, perform
+from mrlab.judge.state import notebook_cells
 from mrlab.runtime import scratch
 from mrlab.runtime.sending import pack, unpack
 
@@ -50,10 +51,8 @@ def apart(work: Work, *arguments: Any, seconds: float = 3, megabytes: int = 300)
     if ipython := sys.modules.get("IPython.core.autocall"):  # A notebook's exit() would end its kernel.
         for kind in ipython.ExitAutocall, ipython.ZMQExitAutocall:
             copyreg.pickle(kind, lambda _: (partial, (sys.exit,)))
-    # Sources that are in no file are a notebook's cells.
-    cells = {name: entry for name, entry in dict(linecache.cache).items() if entry[1:2] == (None,)}
     try:
-        packed = pack((_with_sources, (cells, work, arguments)))
+        packed = pack((_with_sources, (notebook_cells(), work, arguments)))
     except MRLabError as error:
         unsent = str(error.__cause__)
     else:

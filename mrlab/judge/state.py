@@ -13,8 +13,7 @@ import random
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache, partial
-from inspect import ismodule
-from types import FunctionType
+from types import FunctionType, ModuleType
 from typing import Any
 
 from mrlab.errors import first_line
@@ -53,9 +52,12 @@ class Code:
         self.names = {name for function in functions for name in function.__code__.co_names}
         self.changed: dict[str, ast.expr | None] = {}
         """Each variable that outlives a call and that the code changes, with the source of its first value."""
+        self.stale: list[str] = []
+        """Those that could not be started afresh."""
         for function in functions:
             scopes = _scopes_around(function)
-            for name in sorted(_changed_in(ast.walk(scopes[0])) if scopes else ()):
+            own = {*function.__code__.co_varnames, *function.__code__.co_cellvars} - {*_defaults(function)}
+            for name in sorted(_changed_in(ast.walk(scopes[0])) - own if scopes else ()):
                 if any(self._setters(name)) and not self.changed.get(name):
                     self.changed[name] = _first_value(name, scopes)
 
@@ -69,17 +71,21 @@ class Code:
                 yield function, partial(setattr, cell, "cell_contents")
             elif name in _defaults(function):
                 yield function, partial(_set_default, function, name)
-            elif name not in code.co_varnames + code.co_cellvars and not ismodule(names.get(name, ast)):
+            elif name not in code.co_varnames + code.co_cellvars and not isinstance(
+                names.get(name, ast), ModuleType | type
+            ):
                 yield function, partial(names.__setitem__, name)
 
     def start_afresh(self, untouched: list[Any]) -> None:
         """Only ever for a copy. `untouched` is what it shares with the learner's own."""
         for name, source in self.changed.items():
+            self.stale.append(name)
             with suppress(Exception):  # It takes more than the makers to work out, so it stays as it is.
                 value = eval(ast.unparse(source) if source else "", {"__builtins__": _MAKERS})
                 for owner, set_to in self._setters(name):
                     if owner not in untouched:
                         set_to(value)
+                self.stale.remove(name)
 
 
 def _defaults(function: FunctionType) -> dict[str, Any]:
@@ -89,6 +95,11 @@ def _defaults(function: FunctionType) -> dict[str, Any]:
 
 def _set_default(function: FunctionType, name: str, value: Any) -> None:
     function.__defaults__ = tuple((_defaults(function) | {name: value}).values())
+
+
+def notebook_cells() -> dict[str, Any]:
+    """The sources that Python knows and that are in no file, oldest first."""
+    return {name: entry for name, entry in dict(linecache.cache).items() if entry[1:2] == (None,)}
 
 
 @cache
@@ -144,10 +155,11 @@ def _changed_in(nodes: Iterator[ast.AST]) -> set[str]:
                 target = first
             case ast.Call(ast.Attribute(owner, call)) if call in _CHANGES:
                 target = owner
-        while isinstance(target, ast.Subscript):
+        while isinstance(target, ast.Subscript | ast.Attribute):
+            names.add(getattr(target, "attr", ""))
             target = target.value
-        names.add(getattr(target, "id", "") or getattr(target, "attr", ""))
-    return names - {""}
+        names.add(getattr(target, "id", ""))
+    return names - {"", "self"}
 
 
 def _first_value(name: str, scopes: list[Any]) -> ast.expr | None:
@@ -156,10 +168,11 @@ def _first_value(name: str, scopes: list[Any]) -> ast.expr | None:
     for argument, default in zip(reversed(arguments.args), reversed(arguments.defaults)):
         if argument.arg == name:
             return default
-    cells = [_parsed("".join(entry[2])) for entry in linecache.cache.values() if entry[1:2] == (None,)]
+    cells = [_parsed("".join(entry[2])) for entry in notebook_cells().values()]
     in_cell = any(cell is scopes[-1] for cell in cells)
     others = cells[::-1] if in_cell else []
-    if any(name in _changed_in(_own_nodes(cell)) for cell in [scopes[-1], *others]):
+    outside = (node for scope in scopes[1:] + others for node in _own_nodes(scope))
+    if name in _changed_in(node for node in outside if not isinstance(node, ast.Global)):
         return None
     for scope in scopes[1:] + others:
         for node in reversed(list(_own_nodes(scope))):

@@ -5,6 +5,7 @@ import functools
 import itertools
 import random
 import time
+import types
 import uuid
 from collections import Counter
 
@@ -354,3 +355,28 @@ def test_other_kinds_of_input():
     for inputs in run, InlineRecords([("ant", 1), ("ape", 2), ("asp", 6)]):
         assert examined(Job(mapper=counts, combiner=add, reducer=add), inputs).findings == []
         assert len(examined(Job(mapper=counts, combiner=mean, reducer=mean), inputs).findings) == 1
+
+
+def test_state_whose_first_value_is_unknown_is_named_in_a_note():
+    tally = types.SimpleNamespace(lines=0)
+
+    def mapper(offset, line):
+        tally.lines += 1
+        yield tally.lines, line
+
+    report = report_on(mapper=mapper)
+    assert [finding.kind for finding in report.findings] == ["leaked-state"]
+    assert "`tally` holds now" in report.notes[0]
+    assert report_on(**with_closure()).notes == []
+
+
+def test_a_table_that_other_code_has_filled_is_not_emptied():
+    table = {}
+    for word in TEXT.split():
+        table[word] = len(word)
+
+    def mapper(offset, line):
+        table.setdefault("", 0)
+        yield from ((word, table[word]) for word in line.split())
+
+    assert kinds(mapper=mapper, reducer=add) == []
