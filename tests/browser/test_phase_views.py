@@ -1,9 +1,74 @@
 """The phase views in real JupyterLab."""
 
-IMPORT = "from mrlab import show"
-WIDEST = (
-    """svg => Math.max(...[...svg.querySelectorAll('text')].map(t => t.getBBox()).map(b => b.x + b.width))"""
-)
+from functools import partial
+
+import pytest
+from measure import text_faults
+
+from mrlab import CombineTextInputFormat, InlineText, Job, SequenceFileInputFormat, show
+
+IMPORT = "from mrlab import Job, show"
+ON_TEXT = [
+    show.splits, partial(show.splits, lines_per_split=2), show.read, show.formats, show.partition,
+    partial(show.splits, input_format=CombineTextInputFormat(max_split_size=300)),
+    partial(show.partition, by="both", reducers=9), show.sort, show.combine, show.shuffle, show.group,
+]  # fmt: skip
+ON_PAIRS = [show.sequence_file, show.layouts, partial(show.read, input_format=SequenceFileInputFormat())]
+WIDE = [
+    "床前明月光" * 20,
+    "🐘" * 40,
+    "W" * 200,
+    "illi" * 30,
+    "13726230503",
+    "13726230888",
+    "    indented",
+    "a",
+    "b",
+]
+
+
+@pytest.fixture(scope="module")
+def pictures():
+    """Each view's example along its controls, and each view of wide text."""
+    examples = [view() for view in [*ON_TEXT, *ON_PAIRS, show.writables, show.compare, show.chain]]
+    found = [view.picture for view in examples]
+    found += [view.picture for view in examples for _ in view.sweep(most=2)]
+    text = "\n".join(WIDE)
+    runs = [Job().run(InlineText({WIDE[0][:40]: content})) for content in (text, text + "!")]
+    wide = [view(text) for view in ON_TEXT] + [view([(word, word) for word in WIDE]) for view in ON_PAIRS]
+    return found + [
+        view.picture for view in [*wide, show.writables(*WIDE), show.compare(*runs), show.chain(runs)]
+    ]
+
+
+def test_no_text_lies_on_another_or_leaves_its_box(font_page, pictures):
+    assert text_faults(font_page, *pictures) == []
+
+
+def test_lesson_8s_slider_and_merge_tree_are_on_one_screen(lab, expect):
+    text = "owl cat bee owl\nant owl cat hen\nbee ant owl cat\n"
+    page = lab.run(IMPORT, f"show.sort({text!r}, sort_buffer=70, merge_factor=4, reducers=1)")
+    picture = page.locator(".mr-live svg")
+    expect(picture).to_contain_text("6 spills")
+    for side in "collapseLeft", "expandLeft":
+        page.evaluate(f"jupyterapp.shell.{side}()")
+        page.locator(".mr-view").evaluate("view => view.scrollIntoView()")
+        expect(page.locator(".widget-slider", has_text="Sort buffer")).to_be_in_viewport(ratio=0.99)
+        for text in "6 spills", "pass 1", "merged: 12 records":
+            expect(picture.locator("text", has_text=text)).to_be_in_viewport(ratio=0.99)
+
+
+def test_a_slider_reaches_as_far_as_a_long_line_that_was_typed(lab, expect):
+    page = lab.run(IMPORT, r'show.read("ant\n", split_size=3)')
+    picture, slider = page.locator(".mr-live svg"), page.locator(".widget-slider")
+    page.locator(".mr-controls textarea").fill("x" * 30)
+    expect(picture).to_contain_text("10 splits")
+    expect(slider.locator(".widget-readout")).to_have_text("3 B")
+    expect(slider.locator(".noUi-handle")).to_have_attribute("aria-valuemax", "30.0")
+    for size in 4, 5, 6:
+        slider.locator(".noUi-handle").press("ArrowRight")
+        expect(picture).to_contain_text(f"0+{size}")
+    expect(slider.locator(".widget-readout")).to_have_text("6 B")
 
 
 def test_a_slider_and_the_edit_box_redraw_a_reader(lab, expect):
@@ -31,10 +96,10 @@ def test_a_bad_edit_shows_its_error_in_the_view(lab, expect):
     page = lab.run(IMPORT, "show.group()", dark=True)
     page.locator(".mr-controls textarea").fill("1950 <b>")
     expect(page.locator(".mr-error")).to_contain_text("invalid literal for int() with base 10: '<b>'")
-    expect(page.locator(".mr-live")).to_have_css("opacity", "0.35")
+    expect(page.locator(".mr-canvas")).to_have_css("opacity", "0.35")
     page.locator(".mr-controls textarea").fill("1950 3")
     expect(page.locator(".mr-error")).to_be_hidden()
-    expect(page.locator(".mr-live")).to_have_css("opacity", "1")
+    expect(page.locator(".mr-canvas")).to_have_css("opacity", "1")
     expect(page.locator(".mr-live svg")).to_contain_text("1 record in 2 partitions")
 
 
@@ -42,12 +107,3 @@ def test_a_frame_shows_dollars_as_text(lab, expect):
     page = lab.run(IMPORT, 'show.frame("$x^$ $y$").head()', "from IPython.display import Latex; Latex('$z$')")
     expect(page.locator("mjx-container")).to_have_count(1)  # The later formula has been typeset.
     expect(page.locator("td", has_text="$")).to_have_text(["$x^$", "$y$"])
-
-
-def test_wide_characters_stay_inside_every_picture(lab, expect):
-    names = ["splits", "read", "formats", "partition", "sort", "combine", "shuffle", "group", "writables"]
-    text = "床前明月光" * 20 + " " + "🐘" * 40 + " " + "W" * 200
-    page = lab.run(IMPORT, *(f"show.{name}({text!r})" for name in names))
-    expect(page.locator(".mr-live svg")).to_have_count(len(names))
-    for picture in page.locator(".mr-live svg").all():
-        assert 0 < picture.evaluate(WIDEST) <= float(picture.get_attribute("width"))

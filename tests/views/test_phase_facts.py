@@ -57,7 +57,7 @@ def test_a_glob_is_a_path_and_a_sentence_is_text(tmp_path):
 
 def test_of_many_reducers_the_shuffle_draws_the_one_with_records():
     # Hadoop's hash of "it" is (31 + 105) * 31 + 116 = 4332, and 4332 % 50 = 32.
-    assert "|reducer|32|" in said(show.shuffle("it\n", reducers=50))
+    assert "|reducer 32|" in said(show.shuffle("it\n", reducers=50))
 
 
 def test_a_long_spill_and_a_long_grouping_show_more_than_their_first_partition():

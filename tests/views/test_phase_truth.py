@@ -80,6 +80,19 @@ def test_records_that_are_drawn_and_counted_add_up():
         assert texts.count("x") + more == count
 
 
+def test_a_number_is_never_cut_and_every_column_names_its_reducer():
+    run = COUNT.replace(reducers=20).run(InlineText("a b c d e f g h i j k l m n " * 10_000), trace=False)
+    assert "…" not in said(show.partition(run, reducers=7, by="both"))
+    # The hashes of "a" to "n" are 128 to 141, so reducers 8 to 19, 0 and 1 are equally busy.
+    assert "|reducer 0|reducer 1|reducer 8|reducer 9|reducer 10|" in said(show.shuffle(run))
+
+
+def test_a_key_that_a_partitioner_scatters_is_pointed_out():
+    job = Job(reducers=2, partitioner=lambda key, value, reducers: value)
+    assert "Equal keys went to several reducers" in said(show.partition([("a", 0), ("a", 1)], job))
+    assert "Equal keys" not in said(show.partition([("a", 0), ("b", 1)], job))
+
+
 def test_lists_of_files_say_how_many_they_leave_out():
     files = {f"_{number:02}": "x" for number in range(11)} | {f"{n:02}.gz": b"" for n in range(10)}
     text = said(show.splits(files))

@@ -90,7 +90,13 @@ def _draw(subject: Subject, reducers: int, **switches: bool) -> Page:
         f"{plural(run.counters['REDUCE_INPUT_RECORDS'], 'record')} in {plural(reducers, 'partition')}: "
         f"{plural(groups, 'group')}, so {plural(groups, 'reduce call')}"
     )
-    trace = run.trace if run.trace.complete else subject.sample(run.trace).run().trace
+    trace = run.trace
+    if not trace.complete:
+        trace = subject.sample(trace).run().trace
+        page.note(
+            "A large run: the headline counts it all. "
+            f"The calls and results drawn are those of its first {SAMPLED_RECORDS:,} pairs alone."
+        )
     rows: list[list[Cell]] = []
     for partition, calls in _chosen(trace):
         name = _Bracket(Chip((), partition), sum(map(_rows, calls)), solid(partition), hangs=True)
@@ -107,11 +113,6 @@ def _draw(subject: Subject, reducers: int, **switches: bool) -> Page:
         Table(rows, [stack(Label(head, bold=True), Label(rule, "muted")) for head, rule in heads.items()])
     )
     page.left_out(groups - len(rows), "reduce call")
-    if not run.trace.complete:
-        page.note(
-            "A large run: the headline counts it all. "
-            f"The calls and results drawn are those of its first {SAMPLED_RECORDS:,} pairs alone."
-        )
     if idle := sum(not task.counters["REDUCE_INPUT_RECORDS"] for task in run.trace.reduces):
         page.note(f"Given no records: {idle:,} of {plural(reducers, 'reducer')}.")
     return page

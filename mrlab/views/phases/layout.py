@@ -249,7 +249,8 @@ def _shared(wants: list[float], room: float) -> list[float]:
     """
     fixed = sorted(want for want in wants if want < inf)
     stretching = len(wants) - len(fixed)
-    left = room - min(160 * stretching, 0.7 * room)
+    short = sum(min(want, 90) for want in fixed)  # Numbers are short, and must not be cut.
+    left = max(room - 160 * stretching, min(short, 0.8 * room))
     most = max([0, *((left - sum(fixed[:at])) / (len(fixed) - at) for at in range(len(fixed)))])
     rest = room - sum(min(want, most) for want in fixed)
     return [min(want, most) if want < inf else rest / stretching for want in wants]

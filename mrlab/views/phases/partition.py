@@ -72,8 +72,9 @@ def _draw(subject: Subject, reducers: int, by: str) -> Page:
         page.note(problem, "bad")
     if counts.keys:
         page.add(_keys(sides, reducers))
-    if (more := counts.distinct - MOST_KEYS) > 0:
-        page.note(f"Not drawn: {plural(more, 'more key')}. A key counts once for each reducer that gets it.")
+    page.left_out(counts.distinct - MOST_KEYS, "key")
+    if len({repr(one.key) for one in counts.keys}) < len(counts.keys):
+        page.note("Equal keys went to several reducers. Such a key is counted once for each of them.", "bad")
     if reducers == 1:
         page.note("With one reducer, Hadoop does not even ask the partitioner.")
     return page

@@ -8,7 +8,7 @@ from mrlab.io.ifile import EMPTY_SIZE
 from mrlab.trace.model import SegmentTrace, TaskTrace, Trace
 from mrlab.views.palette import solid, tint
 from mrlab.views.phases import knobs
-from mrlab.views.phases.layout import Box, Chip, Flow, Label, Page, Row, Table
+from mrlab.views.phases.layout import Box, Label, Page, Row, Table
 from mrlab.views.phases.merge_tree import merge_tree
 from mrlab.views.phases.records import Records, no_reducers, not_followed
 from mrlab.views.subject import Subject
@@ -81,7 +81,7 @@ def _matrix(trace: Trace, chosen: int) -> Table:
     fetched = (sum(_size(line[at]) for line in lines) for at in range(len(reducers)))
     rows.append([Label("fetched", "muted"), "", *(Label(f"{size:,}", bold=True) for size in fetched)])
     heads = [
-        f"{len(others) + 1:,} others" if others else Flow([Label("reducer", bold=r == chosen), Chip((), r)])
+        f"{len(others) + 1:,} others" if others else Box([f"reducer {r}", str(r)], tint(r), None)
         for r, *others in reducers
     ]
     return Table(rows, ["", "", *heads, "bytes sent"])

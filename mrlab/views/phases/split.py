@@ -120,7 +120,8 @@ def _ruler(
         content += glyphs(file.path, range(file.size), getattr(format, "encoding", "utf-8"))
     drawn = pieces[:MOST_BOXES]
     rows["splits"] = [
-        (p.start, p.length, _split(n, f"split {n}: {plural(p.length, 'byte')}")) for n, p in drawn
+        (p.start, p.length, _split(n, f"split {n}: {plural(p.length, 'byte')}", f"split {n}", str(n)))
+        for n, p in drawn
     ]
     if rest := len(pieces) - len(drawn):
         start = pieces[MOST_BOXES][1].start
@@ -141,7 +142,7 @@ def _ruler(
 
 def _split(number: int, *texts: str) -> Box:
     fill = "paper" if number % 2 else "accent-tint"
-    return Box([*texts, f"split {number}", str(number)], fill, "accent", [f"split{number}"])
+    return Box(texts, fill, "accent", [f"split{number}"])
 
 
 def _boxes(noun: str, starts: Sequence[int], size: int, first: int = 0) -> list[Span]:
