@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from itertools import accumulate
-from pathlib import Path
 from random import Random
 from typing import Any
 
@@ -10,9 +9,7 @@ from mrlab.course.exercises.common import WORD_COUNT, Pair, add
 
 from mrlab import FixedLengthInputFormat, InlineRecords, InlineText, IntWritable, Job, Run, TextInputFormat
 from mrlab.course.quiz import Question, listed
-from mrlab.formats.listing import InputFile
 
-MB = 2**20
 ANIMALS = ["ox", "ant", "bee", "cat", "yak", "duck", "frog", "mole", "horse", "tiger"]
 PREFIXES = ["135", "136", "137", "138", "139", "150", "182"]
 
@@ -20,14 +17,14 @@ PREFIXES = ["135", "136", "137", "138", "139", "150", "182"]
 def one_file(draw: Random) -> Question:
     block = draw.choice([64, 128, 256])
     setting, limit = draw.choice(["minsize", "maxsize"]), draw.choice([50, 100, 150, 200, 300])
-    format = TextInputFormat(block_size=block * MB).replace(**{f"{setting[:3]}_split_size": limit * MB})
-    split = format.split_size() // MB
+    format = TextInputFormat(block_size=block).replace(**{f"{setting[:3]}_split_size": limit})
+    split = _splits(format, {"a.txt": 1000})[0].length
     size = split * draw.randint(2, 4) + split * draw.choice([4, 6, 8, 14, 18, 50]) // 100
     return Question(
         "Splits",
         f"A text file holds {size} MB. The block size is {block} MB, and "
         f"`mapreduce.input.fileinputformat.split.{setting}` is set to {limit} MB.",
-        {"Length of each split, in MB": [split.length // MB for split in _splits(format, {"a.txt": size})]},
+        {"Length of each split, in MB": [split.length for split in _splits(format, {"a.txt": size})]},
         f"The split size is max(minsize, min(maxsize, block)) = {split} MB. "
         f"Splits are cut off while more than 1.1 × {split} MB is left.",
         {"block": block, setting: limit, "size": size},
@@ -38,7 +35,7 @@ def many_files(draw: Random) -> Question:
     sizes = [draw.randint(1, 9), draw.randint(129, 150), draw.randint(260, 500), draw.choice([0, 1, 128])]
     draw.shuffle(sizes)
     files = {f"{name}.txt": size for name, size in zip("abcd", sizes)} | {"e.txt.gz": draw.randint(200, 900)}
-    splits = _splits(TextInputFormat(block_size=128 * MB), files)
+    splits = _splits(TextInputFormat(block_size=128), files)
     each = ", ".join(f"{name} {sum(split.pieces[0].name == name for split in splits)}" for name in files)
     return Question(
         "Splits",
@@ -203,8 +200,8 @@ QUESTIONS = (
 
 
 def _splits(format: TextInputFormat, sizes: dict[str, int]) -> list[Any]:
-    """Splitting needs only names and sizes, so the files need not exist."""
-    return list(format.get_splits([InputFile(Path(name), size * MB, name) for name, size in sizes.items()]))
+    """A byte stands for a megabyte, since only the ratios matter."""
+    return Job(input_format=format).splits(InlineText({name: bytes(size) for name, size in sizes.items()}))
 
 
 def _read_by_split(run: Run) -> dict[str, list[Pair]]:
