@@ -9,7 +9,6 @@ if "".join(sys.orig_argv[-len(sys.argv) :][:1]).endswith(("mrlab", "mrlab.exe"))
     )
 
 import importlib
-import sys
 from typing import Any
 
 from mrlab.errors import MRLabError
@@ -25,6 +24,14 @@ from mrlab.formats.input_formats import (
     WholeFileInputFormat,
 )
 from mrlab.formats.output_formats import FileOutputFormat, SequenceFileOutputFormat, TextOutputFormat
+from mrlab.formats.partitioners import HashPartitioner, TotalOrderPartitioner
+from mrlab.formats.readers import (
+    FixedLengthRecordReader,
+    KeyValueLineRecordReader,
+    LineRecordReader,
+    SequenceFileRecordReader,
+)
+from mrlab.formats.splits import CombineFileSplit, FileSplit
 from mrlab.io.writables import (
     BooleanWritable,
     BytesWritable,
@@ -41,17 +48,7 @@ from mrlab.job.inputs import InlineRecords, InlineText
 from mrlab.job.job import Job
 from mrlab.job.run import Run
 from mrlab.runtime.sequence_files import read_sequence_file, write_sequence_file
-from mrlab.stages.map import Mapper
-from mrlab.stages.partition import HashPartitioner
-from mrlab.stages.read import (
-    FixedLengthRecordReader,
-    KeyValueLineRecordReader,
-    LineRecordReader,
-    SequenceFileRecordReader,
-)
-from mrlab.stages.reduce import Reducer
-from mrlab.stages.split import CombineFileSplit, FileSplit
-from mrlab.stages.total_order import TotalOrderPartitioner
+from mrlab.runtime.task_code import Mapper, Reducer
 
 __all__ = [
     "BooleanWritable", "BytesWritable", "CombineFileInputFormat", "CombineFileSplit", "CombineTextInputFormat",

@@ -70,7 +70,9 @@ def as_task_error(error: BaseException, stage: str = "") -> TaskError:
     """Wrap any failure inside a task, keeping the original as the cause."""
     if isinstance(error, TaskError):
         return error
-    if isinstance(error, MRLabError):
+    if isinstance(error, SystemExit):  # It would end the whole program, with no output and no word why.
+        failure = TaskError("SystemExit: your code called exit(). To skip a record, `return` instead.")
+    elif isinstance(error, MRLabError):
         failure = TaskError(str(error))
     elif isinstance(error, OSError) and (
         not stage or error.errno in (errno.ENOSPC, errno.EFBIG, errno.EDQUOT)
@@ -92,10 +94,28 @@ def blame(stage: str) -> Iterator[None]:
     """Report whatever fails inside as a failure of this stage."""
     try:
         yield
-    except TaskError:
+    except TaskError as error:
+        error.stage = error.stage or stage
         raise
     except Exception as error:
         raise as_task_error(error, stage) from error
+
+
+def each_a_pair(
+    items: Any, giver: Any, wanted: str, kinds: tuple[Any, Any] = (object, object)
+) -> Iterator[Any]:
+    """What a learner's code gives, where that should be pairs of these kinds."""
+    for item in items if isinstance(items, Iterable) else [items]:
+        if not (isinstance(item, tuple | list) and len(item) == 2 and all(map(isinstance, item, kinds))):
+            raise misuse(f"{wanted}, but gave {brief(item)}.", giver)
+        yield item[0], item[1]
+
+
+def misuse(message: str, function: Any, stage: str = "") -> TaskError:
+    """A learner's function raised nothing, but gave what it must not."""
+    failure = TaskError(message)
+    failure.stage, failure.line = stage, first_line(function)
+    return failure
 
 
 def first_line(function: Any) -> CodeLine | None:
@@ -106,9 +126,11 @@ def first_line(function: Any) -> CodeLine | None:
 
 def learners_line(code: CodeType, number: int) -> CodeLine | None:
     """This line, unless it is in mrlab or a library."""
-    if code.co_filename.startswith(_NOT_THE_LEARNERS) or "site-packages" in code.co_filename:
-        return None
-    return CodeLine(code.co_filename, number, code.co_name)
+    return CodeLine(code.co_filename, number, code.co_name) if is_learners(code.co_filename) else None
+
+
+def is_learners(file: str) -> bool:
+    return not (file.startswith(_NOT_THE_LEARNERS) or "site-packages" in file or "dist-packages" in file)
 
 
 def did_you_mean(word: str, known: Iterable[str], cutoff: float = 0.6) -> str:

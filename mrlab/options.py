@@ -2,19 +2,30 @@
 
 import copy
 import inspect
-from typing import Any, Self, dataclass_transform
+from collections.abc import Callable
+from typing import Annotated, Any, ClassVar, NamedTuple, Self, dataclass_transform
 
 from mrlab.errors import MRLabError, brief, did_you_mean
 
-_SMALLEST = {
-    "reducers": 0, "min_split_size": 0, "min_spills_for_combine": 0, "max_split_size": 1, "block_size": 1,
-    "record_length": 1, "lines_per_split": 1, "sort_buffer": 1, "max_attempts": 1, "merge_factor": 2,
-    "sync_interval": 0,
-}  # fmt: skip
-_KINDS: dict[str, type] = {
-    "delimiter": str, "separator": str, "encoding": str, "extension": str, "recursive": bool,
-    "ignore_folders": bool,
-}  # fmt: skip
+
+class Rule(NamedTuple):
+    """What a keyword's value must be, unless it is the default: `reducers: Annotated[int, at_least(0)] = 1`."""
+
+    wanted: str
+    holds: Callable[[Any], bool]
+    convert: Callable[[Any], Any] = lambda value: value
+
+
+def at_least(least: int) -> Rule:
+    return Rule(f"a whole number, {least} or more", lambda n: hasattr(n, "__index__") and n >= least, int)
+
+
+def of_type(kind: type) -> Rule:
+    return Rule(f"a {kind.__name__}", lambda value: isinstance(value, kind))
+
+
+Flag = Annotated[bool, of_type(bool)]
+Words = Annotated[str, of_type(str)]
 
 
 class Immutable(MRLabError, AttributeError):
@@ -24,6 +35,12 @@ class Immutable(MRLabError, AttributeError):
 @dataclass_transform(kw_only_default=True)
 class Options:
     """Each annotated class attribute is a keyword with its default; an instance holds only those given."""
+
+    _sealed: ClassVar[bool]
+
+    def __init_subclass__(cls, sealed: bool = False) -> None:
+        """Many jobs may share one of mrlab's own. A learner's subclass may keep state as it likes."""
+        cls._sealed = sealed
 
     def __init__(self, *unnamed: Any, **options: Any) -> None:
         name, known = type(self).__name__, self.keywords()
@@ -36,20 +53,16 @@ class Options:
             vars(self)[keyword] = self._checked(keyword, value)
 
     def _checked(self, keyword: str, value: Any) -> Any:
-        """A learner's format may have keywords of its own, and treat them as it likes."""
         owner = next(base for base in type(self).__mro__ if keyword in inspect.get_annotations(base))
-        if not owner.__module__.startswith("mrlab.") or value is getattr(owner, keyword, ...):
-            return value
-        if (least := _SMALLEST.get(keyword)) is not None:
-            if not hasattr(value, "__index__") or value < least:
-                raise MRLabError(f"{keyword} must be a whole number, {least} or more, not {brief(value)}.")
-            return int(value)
-        if not isinstance(value, kind := _KINDS.get(keyword, object)):
-            raise MRLabError(f"{keyword} must be a {kind.__name__}, not {brief(value)}.")
+        for rule in getattr(inspect.get_annotations(owner)[keyword], "__metadata__", ()):
+            if isinstance(rule, Rule) and value is not getattr(owner, keyword, ...):
+                if not rule.holds(value):
+                    raise MRLabError(f"{keyword} must be {rule.wanted}, not {brief(value)}.")
+                return rule.convert(value)
         return value
 
     def __setattr__(self, name: str, value: Any) -> None:
-        if type(self).__module__.startswith(("mrlab.formats", "mrlab.job")):  # Many jobs may share this one.
+        if self._sealed:
             raise Immutable(
                 f"A {type(self).__name__} cannot be changed. Make a variant: .replace({name}=...)."
             )

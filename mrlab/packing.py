@@ -71,7 +71,7 @@ def _walk(folder: Path, prefix: str, follow_links: bool, above: tuple[Path, ...]
         yield prefix
     for entry in entries:
         name = prefix + entry.name
-        if not (Text.check([name]) and is_safe(name)):
+        if re.search("[\ud800-\udfff]", name) or not is_safe(name):
             raise MRLabError(f"The name {brief(name)} is not UTF-8, or could not be unpacked. Rename it.")
         if entry.is_symlink() and not follow_links:
             raise MRLabError(

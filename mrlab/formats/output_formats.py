@@ -2,21 +2,24 @@
 
 import codecs
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, BinaryIO
+from itertools import repeat
+from typing import Annotated, Any, BinaryIO
 
 from mrlab.errors import MRLabError, blame, brief
-from mrlab.io.batch import Batch, Pair, pairs_in
+from mrlab.io.chunks import Chunk, pairs_in
 from mrlab.io.codecs import codec_named
-from mrlab.io.lines import encoding_named
-from mrlab.io.sequence_writer import BLOCK_SIZE, SYNC_INTERVAL, new_header, sequence_file
+from mrlab.io.sequence_writer import BLOCK_SIZE, new_header, sequence_file
+from mrlab.io.text_files import encoding_named
 from mrlab.io.writables import NullWritable, Types
-from mrlab.options import Options
+from mrlab.options import Options, Words, at_least
+from mrlab.stages import Pair
+from mrlab.stages.write import SYNC_INTERVAL, text_lines
 
 
-class FileOutputFormat(Options):
+class FileOutputFormat(Options, sealed=True):
     """The base of all output formats. Yours needs `write`, and may set an `extension`."""
 
-    extension: str = ""
+    extension: Words = ""
 
     def part_name(self, kind: str, number: int) -> str:
         """`kind` is "r" for a reduce task and "m" for a map task.
@@ -30,54 +33,50 @@ class FileOutputFormat(Options):
         """Write all of one task's pairs to its open part file. Hadoop: RecordWriter."""
         raise MRLabError(f"{type(self).__name__} needs a method write(self, file, records, context).")
 
-    def write_batches(self, file: BinaryIO, batches: Iterable[Batch], types: Types, context: Any) -> None:
+    def write_chunks(self, file: BinaryIO, chunks: Iterable[Chunk], types: Types, context: Any) -> None:
         with blame("output format"):
-            self.write(file, pairs_in(batches), context)
+            self.write(file, pairs_in(chunks), context)
 
 
-class TextOutputFormat(FileOutputFormat):
+class TextOutputFormat(FileOutputFormat, sealed=True):
     """A line for each pair: key, `separator`, value. A side that is None is left out, separator and all."""
 
-    separator: str = "\t"
-    encoding: str = "utf-8"
+    separator: Words = "\t"
+    encoding: Words = "utf-8"
     codec: str | None = None
 
     def part_name(self, kind: str, number: int) -> str:
         return super().part_name(kind, number) + (codec_named(self.codec).suffix if self.codec else "")
 
-    def write_batches(self, file: BinaryIO, batches: Iterable[Batch], types: Types, context: Any) -> None:
+    def write_chunks(self, file: BinaryIO, chunks: Iterable[Chunk], types: Types, context: Any) -> None:
         encoding_named(self.encoding)
-        chunks = codecs.iterencode((self.lines(batch, types) for batch in batches), self.encoding)
+        encoded = codecs.iterencode((self._text(chunk, types) for chunk in chunks), self.encoding)
         try:
-            file.writelines(codec_named(self.codec).pack(chunks) if self.codec else chunks)
+            file.writelines(codec_named(self.codec).pack(encoded) if self.codec else encoded)
         except UnicodeEncodeError as error:
             lacking = brief(error.object[error.start : error.end])
             raise MRLabError(
-                f"{self.encoding} cannot hold {lacking}. Write with encoding='utf-8'."
+                f"{self.encoding} cannot hold {lacking}. Write with TextOutputFormat(encoding='utf-8')."
             ) from error
 
-    def lines(self, batch: Batch, types: Types) -> str:
-        """
-        >>> from mrlab import DoubleWritable, Text
-        >>> TextOutputFormat().lines(Batch(["sun"], [1.5e8]), (Text, DoubleWritable))
-        'sun\\t1.5E8\\n'
-        """
-        sides = [type.texts(column) for type, column in zip(types, batch) if type is not NullWritable]
-        if not sides:
-            return ""
-        return "\n".join(sides[0] if len(sides) == 1 else map(self.separator.join, zip(*sides))) + "\n"
+    def _text(self, chunk: Chunk, types: Types) -> str:
+        keys, values = (
+            repeat(None, len(column)) if type is NullWritable else type.texts(column)
+            for type, column in zip(types, chunk.columns)
+        )
+        return "".join(text_lines(zip(keys, values), self.separator))
 
 
-class SequenceFileOutputFormat(FileOutputFormat):
+class SequenceFileOutputFormat(FileOutputFormat, sealed=True):
     """Typed binary pairs. `compression` is "none", "record" or "block"; `sync` fixes the 16-byte marker."""
 
     compression: str | None = None
     codec: str | None = None
     metadata: Mapping[str, str] | None = None
     sync: bytes | None = None
-    sync_interval: int = SYNC_INTERVAL
-    block_size: int = BLOCK_SIZE
+    sync_interval: Annotated[int, at_least(0)] = SYNC_INTERVAL
+    block_size: Annotated[int, at_least(1)] = BLOCK_SIZE
 
-    def write_batches(self, file: BinaryIO, batches: Iterable[Batch], types: Types, context: Any) -> None:
+    def write_chunks(self, file: BinaryIO, chunks: Iterable[Chunk], types: Types, context: Any) -> None:
         header = new_header(types, self.compression, self.codec, self.metadata, self.sync)
-        file.writelines(sequence_file(header, batches, types, self.sync_interval, self.block_size))
+        file.writelines(sequence_file(header, chunks, types, self.sync_interval, self.block_size))

@@ -2,38 +2,38 @@
 
 import zlib
 from collections.abc import Iterable, Iterator
+from typing import Any
 
-from mrlab.io.batch import Batch
 from mrlab.io.codecs import Codec
-from mrlab.io.java import vint, vint_sizes
-from mrlab.io.strings import Array
+from mrlab.io.java import ONE_BYTE, vint
 from mrlab.io.writables import Types
 
 END = b"\xff\xff"
 EMPTY_SIZE = len(END) + 4
 
 
-def ifile(batches: Iterable[Batch], types: Types, codec: Codec | None = None) -> Iterator[bytes]:
+def ifile(chunks: Iterable[list[list[Any]]], types: Types, codec: Codec | None = None) -> Iterator[bytes]:
     """Each record as key length, value length, key, value; then an end mark and a CRC-32.
 
     >>> from mrlab import Text
-    >>> b"".join(ifile([Batch(["a"], ["1"])], (Text, Text))).hex(" ")
+    >>> b"".join(ifile([[["a"], ["1"]]], (Text, Text))).hex(" ")
     '02 02 01 61 01 31 ff ff fc a5 be 58'
     """
 
     def body() -> Iterator[bytes]:
-        for keys, values in batches:
+        for keys, values, *_ in chunks:
             records = zip(types[0].dump(keys), types[1].dump(values))
             yield b"".join([vint(len(key)) + vint(len(value)) + key + value for key, value in records])
         yield END
 
     checksum = 0
-    for chunk in codec.pack(body()) if codec else body():
-        checksum = zlib.crc32(chunk, checksum)
-        yield chunk
+    for data in codec.pack(body()) if codec else body():
+        checksum = zlib.crc32(data, checksum)
+        yield data
     yield checksum.to_bytes(4)
 
 
-def stored_size(sizes: Array) -> int:
-    """The room that keys or values of these sizes take in an IFile, with their lengths."""
-    return int((vint_sizes(sizes) + sizes).sum())
+def stored_size(sizes: list[int]) -> int:
+    """The room that keys or values of these sizes take in an IFile, each after its length."""
+    lengths = len(sizes) if max(sizes) <= ONE_BYTE else sum(map(len, map(vint, sizes)))
+    return lengths + sum(sizes)

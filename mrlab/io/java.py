@@ -1,7 +1,9 @@
 """Three things that Hadoop's bytes depend on: vints, Java's 32-bit ints, and its printing of floats."""
 
 import math
-from typing import Any
+
+ONE_BYTE = 127
+"""The largest number whose vint is a single byte."""
 
 
 def vint(number: int) -> bytes:
@@ -10,7 +12,7 @@ def vint(number: int) -> bytes:
     >>> vint(7).hex(" "), vint(300).hex(" "), vint(-113).hex(" ")
     ('07', '8e 01 2c', '87 70')
     """
-    if -112 <= number <= 127:
+    if -112 <= number <= ONE_BYTE:
         return number.to_bytes(signed=True)
     marker, magnitude = (-120, ~number) if number < 0 else (-112, number)
     length = (magnitude.bit_length() + 7) // 8
@@ -25,13 +27,6 @@ def read_vint(data: bytes, at: int) -> tuple[int, int]:
     end = at + 1 + (-first % 8 or 8)
     magnitude = int.from_bytes(data[at + 1 : end])
     return (~magnitude if first < 0x88 else magnitude), end
-
-
-def vint_sizes(lengths: Any) -> Any:
-    """The size of the vint for each length in a numpy array."""
-    if lengths.max(initial=0) <= 127:
-        return 1
-    return 1 + sum(lengths >= least for least in (128, 2**8, 2**16, 2**24))
 
 
 def int32(number: int) -> int:

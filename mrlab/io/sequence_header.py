@@ -18,8 +18,6 @@ from mrlab.io.paths import explained
 from mrlab.io.writables import BUILT_IN, Text, Types, Writable
 
 MAGIC = b"SEQ\x06"
-SYNC_ESCAPE = b"\xff\xff\xff\xff"
-"""Stands where a record's length would, and says that the sync marker follows."""
 FIELDS_ENTRIES = ("mrlab.key.fields", "mrlab.value.fields")
 
 

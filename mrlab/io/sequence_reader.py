@@ -10,10 +10,10 @@ from mrlab.errors import MRLabError, brief
 from mrlab.io.codecs import CHUNK, Codec, PastLimit
 from mrlab.io.java import read_vint
 from mrlab.io.limits import MOST_IN_BLOCK
-from mrlab.io.sequence_header import SYNC_ESCAPE, Header, Source, open_source
+from mrlab.io.sequence_header import Header, Source, open_source
 from mrlab.io.writables import Writable
+from mrlab.stages.write import SYNC_ESCAPE, TWO_INTS
 
-_LENGTHS = struct.Struct(">ii")
 _UNREADABLE = (ValueError, IndexError, struct.error)
 
 
@@ -83,12 +83,12 @@ def _find(source: Source, sync: bytes, start: int) -> int:
 def _records(source: Source, codec: Codec | None) -> Stretch:
     """The record at the mark, and as many more as lie in the same chunk before the next sync."""
     base = source.file.seek(source.mark)
-    length, key_length = _LENGTHS.unpack(data := source.take(8))
+    length, key_length = TWO_INTS.unpack(data := source.take(8))
     if not 0 <= key_length <= length:
         raise ValueError(f"a record of {length} bytes cannot have a key of {key_length}")
     data += source.take(length) + source.file.read(CHUNK // 2)
     bounds, keys, values = [base], [], []
-    at, size, lengths_at, unpacked = 0, len(data), _LENGTHS.unpack_from, 0
+    at, size, lengths_at, unpacked = 0, len(data), TWO_INTS.unpack_from, 0
     while at + 8 <= size and unpacked < 16 * CHUNK:
         length, key_length = lengths_at(data, at)
         middle, after = at + 8 + key_length, at + 8 + length

@@ -1,23 +1,24 @@
 """Writing a SequenceFile. Hadoop: SequenceFile.Writer."""
 
 import os
-import struct
+import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
+from itertools import chain
 from typing import Any
 
 from mrlab.errors import MRLabError, brief
-from mrlab.io.batch import Batch
+from mrlab.io.chunks import Chunk
 from mrlab.io.codecs import Codec, codec_named
-from mrlab.io.java import vint
+from mrlab.io.java import ONE_BYTE, vint
 from mrlab.io.limits import LARGEST_RECORD, MOST_IN_BLOCK, TOO_LARGE
-from mrlab.io.sequence_header import SYNC_ESCAPE, Header, fields_metadata
-from mrlab.io.writables import Types, VIntWritable
+from mrlab.io.sequence_header import Header, fields_metadata
+from mrlab.io.writables import Types
+from mrlab.stages.write import SYNC_ESCAPE, SYNC_INTERVAL, sequence_records
 
-SYNC_INTERVAL = 102_400
 BLOCK_SIZE = 1_000_000
-Serialised = Iterable[tuple[list[bytes], list[bytes]]]
+Serialised = Iterable[tuple[bytes, bytes]]
 
 
 def new_header(
@@ -51,37 +52,26 @@ def new_header(
 
 def sequence_file(
     header: Header,
-    batches: Iterable[Batch],
+    chunks: Iterable[Chunk],
     types: Types,
     sync_interval: int = SYNC_INTERVAL,
     block_size: int = BLOCK_SIZE,
 ) -> Iterator[bytes]:
-    """The bytes of a whole file, in chunks."""
-    serialised = ((types[0].dump(keys), types[1].dump(values)) for keys, values in batches)
-    yield (start := header.to_bytes())
-    if header.compression == "block" and header.codec:
-        yield from _in_threads(_blocks(serialised, header.sync, header.codec, block_size))
-    else:
-        yield from _records(serialised, header, len(start), sync_interval)
+    """The bytes of a whole file, a little at a time."""
 
-
-def _records(serialised: Serialised, header: Header, since_sync: int, sync_interval: int) -> Iterator[bytes]:
-    """Each record is its length, its key's length, the key and the value. Only a value is compressed."""
-    lengths = struct.Struct(">ii").pack
-    for keys, values in serialised:
-        if header.codec:
-            _check_size(max(map(len, values), default=0))
+    def serialise(chunk: Chunk) -> Serialised:
+        keys, values = (type.dump(column) for type, column in zip(types, chunk.columns))
+        if chunk.size > LARGEST_RECORD:
+            _check_size(max(len(key) + len(value) for key, value in zip(keys, values)))
+        if header.codec and header.compression == "record":  # Only the value is compressed.
             values = list(map(header.codec.compress, values))
-        parts: list[bytes] = []
-        for key, value in zip(keys, values):
-            if since_sync >= sync_interval:
-                parts.append(SYNC_ESCAPE + header.sync)
-                since_sync = 0
-            if (length := len(key) + len(value)) > LARGEST_RECORD:
-                _check_size(length)
-            parts += lengths(length, len(key)), key, value
-            since_sync += 8 + length
-        yield b"".join(parts)
+            _check_size(max(len(key) + len(value) for key, value in zip(keys, values)))
+        return zip(keys, values)
+
+    start, serialised = header.to_bytes(), chain.from_iterable(map(serialise, chunks))
+    if header.codec and header.compression == "block":
+        return chain([start], _in_threads(_blocks(serialised, header.sync, header.codec, block_size)))
+    return chain([start], sequence_records(serialised, header.sync, len(start), sync_interval))
 
 
 def _blocks(
@@ -91,24 +81,26 @@ def _blocks(
 
     def block(keys: list[bytes], values: list[bytes]) -> Callable[[], bytes]:
         _check_size(size)
-        columns = [
-            b"".join(c) for side in (keys, values) for c in (VIntWritable.dump(list(map(len, side))), side)
-        ]
+        columns = [_lengths(keys), b"".join(keys), _lengths(values), b"".join(values)]
         return partial(_packed_block, SYNC_ESCAPE + sync + vint(len(keys)), columns, codec)
 
     keys: list[bytes] = []
     values: list[bytes] = []
     size = 0
-    for batch in serialised:
-        for key, value in zip(*batch):
-            keys.append(key)
-            values.append(value)
-            size += len(key) + len(value)
-            if size >= block_size or len(keys) == MOST_IN_BLOCK:
-                yield block(keys, values)
-                keys, values, size = [], [], 0
+    for key, value in serialised:
+        keys.append(key)
+        values.append(value)
+        size += len(key) + len(value)
+        if size >= block_size or len(keys) == MOST_IN_BLOCK:
+            yield block(keys, values)
+            keys, values, size = [], [], 0
     if keys:
         yield block(keys, values)
+
+
+def _lengths(strings: list[bytes]) -> bytes:
+    lengths = list(map(len, strings))
+    return bytes(lengths) if max(lengths) <= ONE_BYTE else b"".join(map(vint, lengths))
 
 
 def _packed_block(start: bytes, columns: list[bytes], codec: Codec) -> bytes:
@@ -119,6 +111,9 @@ def _packed_block(start: bytes, columns: list[bytes], codec: Codec) -> bytes:
 
 def _in_threads(jobs: Iterable[Callable[[], bytes]]) -> Iterator[bytes]:
     """The results in order. Compression lets other threads run, so the next blocks fill meanwhile."""
+    if sys.platform == "emscripten":  # A browser has no threads.
+        yield from (job() for job in jobs)
+        return
     from concurrent.futures import ThreadPoolExecutor
 
     with ThreadPoolExecutor(2) as threads:

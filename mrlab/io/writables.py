@@ -1,19 +1,21 @@
 """How a Python value is serialised, hashed, ordered and printed.
 
 Hadoop: the classes of org.apache.hadoop.io. There a Writable holds a value; here it only describes
-one, and user code sees plain `str`, `int` and so on. Methods take a whole column of values at once.
+one, and user code sees plain `str`, `int` and so on. A method with a plural name takes a list of values.
 """
 
 import math
 import struct
+from contextlib import suppress
 from numbers import Integral, Real
 from typing import Any, NoReturn
 
 from mrlab.errors import MRLabError, brief
-from mrlab.io.java import float_text, int32, read_vint, vint, vint_sizes
-from mrlab.io.strings import Array, hash_bytes, pack
+from mrlab.io.hashing import hash_bytes
+from mrlab.io.java import ONE_BYTE, float_text, int32, read_vint, vint
 
 _SMALL_VINTS = [vint(number) for number in range(128)]
+_DOUBLE, _LONG = struct.Struct("d"), struct.Struct("q")
 
 
 class Unfit(MRLabError):
@@ -26,8 +28,10 @@ class Writable:
     ('02 c3 a9', -1017, '00 00 01 02')
     """
 
-    native: type | None = None
-    """The Python type whose values cannot change later, so need no `admit`, only a `check`."""
+    held_as_is = True
+    """Whether any value that `size` accepts can be held with no `admit`: it cannot change, and needs no rounding."""
+    is_plain = True
+    """Whether Python's own ==, hash and < of values agree with Hadoop's compareTo, so that they need no `freeze`."""
     width: int | None = None
     """The size in bytes, if every value has the same."""
 
@@ -48,13 +52,9 @@ class Writable:
         """A private copy of the value as this type holds it, or `Unfit`."""
         raise NotImplementedError
 
-    def snapshot(self, value: Any) -> Any:
-        """A quick stand-in for `admit` that leaves the rest to `check`; `...` if only `admit` will do."""
-        return value if type(value) is self.native else ...
-
-    def check(self, values: list[Any]) -> bool:
-        """Whether all these values of the native type are fit as they are."""
-        return True
+    def size(self, value: Any) -> int:
+        """The length of a value's bytes. It raises for whatever is not exactly as `admit` would give it."""
+        raise NotImplementedError
 
     def dump(self, values: list[Any]) -> list[bytes]:
         """Hadoop: write."""
@@ -71,11 +71,8 @@ class Writable:
             raise ValueError(f"a {self} does not fill its record")
         return [value for value, _ in found]
 
-    def sizes(self, values: list[Any]) -> Array:
-        """The length of each value's bytes."""
-        import numpy as np
-
-        return pack(self.dump(values)).lengths if self.width is None else np.full(len(values), self.width)
+    def sizes(self, values: list[Any]) -> list[int]:
+        return list(map(self.size, values)) if self.width is None else [self.width] * len(values)
 
     def hashes(self, values: list[Any]) -> list[int]:
         """Hadoop: hashCode."""
@@ -85,13 +82,13 @@ class Writable:
         """Hadoop: toString."""
         return list(map(str, values))
 
-    def plain(self, values: list[Any]) -> list[Any]:
-        """Built-in stand-ins on which Python's == and < agree with Hadoop's compareTo."""
-        return values
+    def freeze(self, value: Any) -> Any:
+        """A built-in stand-in that cannot change, and on which Python's ==, hash and < agree with Hadoop."""
+        return value
 
-    def restore(self, plain: list[Any]) -> list[Any]:
-        """The opposite of `plain`."""
-        return plain
+    def thaw(self, frozen: Any) -> Any:
+        """The opposite of `freeze`."""
+        return frozen
 
     def stored(self, values: list[Any]) -> Any:
         """The values in a form that `marshal` can write."""
@@ -117,21 +114,22 @@ class Writable:
 class _Text(Writable):
     """A vint length, then UTF-8. Python orders strings by code point, which is the order of their UTF-8."""
 
-    native = str
-
     def admit(self, value: Any) -> str:
         if not isinstance(value, str):
             self._refuse(value, "a str")
-        if not (value.isascii() or self.check([value])):
-            raise Unfit(f"Text holds UTF-8, but {brief(value)} has a lone surrogate. Yield bytes instead.")
+        try:
+            value.encode()
+        except UnicodeError:
+            raise Unfit(
+                f"Text holds UTF-8, but {brief(value)} has a lone surrogate. Yield bytes instead."
+            ) from None
         return str.__str__(value)
 
-    def check(self, values: list[str]) -> bool:
-        try:
-            "".join(values).encode()
-        except UnicodeError:
-            return False
-        return True
+    def size(self, value: str) -> int:
+        if type(value) is not str:
+            raise TypeError
+        length = len(value) if value.isascii() else len(value.encode())
+        return length + 1 if length <= ONE_BYTE else length + len(vint(length))
 
     def dump(self, values: list[str]) -> list[bytes]:
         return [(_SMALL_VINTS[n] if (n := len(s)) < 128 else vint(n)) + s for s in map(str.encode, values)]
@@ -144,12 +142,8 @@ class _Text(Writable):
         whole = super().load
         return [s[1:].decode() if 128 > s[0] == len(s) - 1 else whole([s])[0] for s in strings]
 
-    def sizes(self, values: list[str]) -> Array:
-        lengths = pack(values).lengths
-        return vint_sizes(lengths) + lengths
-
     def hashes(self, values: list[str]) -> list[int]:
-        return hash_bytes(values)
+        return hash_bytes(list(map(str.encode, values)))
 
     def texts(self, values: list[str]) -> list[str]:
         return values
@@ -165,8 +159,6 @@ class _Text(Writable):
 class _Bytes(Writable):
     """A four-byte length, then the bytes."""
 
-    native = bytes
-
     def admit(self, value: Any) -> bytes:
         if not isinstance(value, bytes | bytearray | memoryview):
             self._refuse(value, "bytes")
@@ -179,10 +171,10 @@ class _Bytes(Writable):
         end = at + 4 + int.from_bytes(data[at : at + 4])
         return data[at + 4 : end], end
 
-    def sizes(self, values: list[bytes]) -> Array:
-        import numpy as np
-
-        return 4 + np.fromiter(map(len, values), np.int64, len(values))
+    def size(self, value: bytes) -> int:
+        if type(value) is not bytes:
+            raise TypeError
+        return 4 + len(value)
 
     def hashes(self, values: list[bytes]) -> list[int]:
         return hash_bytes(values)
@@ -194,10 +186,17 @@ class _Bytes(Writable):
 class _Fixed(Writable):
     """A big-endian number of fixed width, in the layout that `struct` calls `code`."""
 
+    kind: type
+
     def __init__(self, name: str, code: str) -> None:
         super().__init__(name)
         self.code, self.layout = code, struct.Struct(">" + code)
         self.width = self.layout.size
+
+    def size(self, value: Any) -> int:
+        if type(value) is not self.kind:
+            raise TypeError
+        return self.layout.size
 
     def dump(self, values: list[Any]) -> list[bytes]:
         return list(map(self.layout.pack, values))
@@ -216,25 +215,26 @@ class _Fixed(Writable):
 
 
 class _Integer(_Fixed):
-    native = int
+    def __init__(self, name: str, code: str) -> None:
+        super().__init__(name, code)
+        self._size = self.layout.size
+        self.most = 2 ** (8 * self._size - 1) - 1
+        self.least = -self.most - 1
 
     def admit(self, value: Any) -> int:
-        if type(value) is int and -(2**31) <= value < 2**31:
-            return value
-        if isinstance(value, bool) or not isinstance(value, Integral):
+        if type(value) is not int and (isinstance(value, bool) or not isinstance(value, Integral)):
             self._refuse(value, "an int")
-        if not self.check([int(value)]):
-            most = 2 ** (8 * self.layout.size - 1)
+        if not self.least <= int(value) <= self.most:
             wider = "LongWritable" if self.code == "i" else "a float or a str"
-            raise Unfit(f"{brief(value)} overflows {self}, which holds {-most} to {most - 1}. Use {wider}.")
+            raise Unfit(
+                f"{brief(value)} overflows {self}, which holds {self.least} to {self.most}. Use {wider}."
+            )
         return int(value)
 
-    def check(self, values: list[int]) -> bool:
-        try:
-            self.stored(values)
-        except struct.error:
-            return False
-        return True
+    def size(self, value: int) -> int:
+        if type(value) is int and self.least <= value <= self.most:
+            return self._size
+        raise TypeError
 
     def hashes(self, values: list[int]) -> list[int]:
         return [value if -(2**31) <= value < 2**31 else int32(value) for value in values]
@@ -244,6 +244,10 @@ class _VariableInteger(_Integer):
     def __init__(self, name: str, code: str) -> None:
         super().__init__(name, code)
         self.width = None
+
+    def size(self, value: int) -> int:
+        super().size(value)
+        return len(vint(value))
 
     def dump(self, values: list[int]) -> list[bytes]:
         return list(map(vint, values))
@@ -255,45 +259,58 @@ class _VariableInteger(_Integer):
 
 
 class _Double(_Fixed):
-    native = float
+    kind = float
+    is_plain = False
 
     def admit(self, value: Any) -> float:
         if isinstance(value, bool) or not isinstance(value, Real):
             self._refuse(value, "a float")
         try:
-            number = self.layout.unpack(self.layout.pack(float(value)))[0]
+            return self.layout.unpack(self.layout.pack(float(value)))[0]
         except OverflowError:
             raise Unfit(f"{brief(value)} overflows {self}. Use a wider type, or a str.") from None
-        return math.nan if math.isnan(number) else number  # Java has one NaN; Python has many.
 
-    def check(self, values: list[float]) -> bool:
-        return self.code == "d" and not math.isnan(sum(values))
+    def dump(self, values: list[float]) -> list[bytes]:
+        return [
+            self.layout.pack(math.nan if math.isnan(value) else value) for value in values
+        ]  # Java has one NaN.
 
     def hashes(self, values: list[float]) -> list[int]:
         return [int.from_bytes(string[-4:], signed=True) for string in self.dump(values)]
 
     def texts(self, values: list[float]) -> list[str]:
-        if self.code == "f":  # Print only the digits that 32 bits hold.
-            import numpy as np
-
-            values = [float(np.format_float_scientific(value)) for value in np.array(values, np.float32)]
         return list(map(float_text, values))
 
     # Hadoop puts -0.0 before 0.0 and NaN last; Python calls the first two equal and cannot order NaN.
     # The bits of a double, read as an integer, are in Hadoop's order once the negative ones are flipped.
-    def plain(self, values: list[float]) -> list[int]:
-        return _flip(struct.unpack(f"{len(values)}q", struct.pack(f"{len(values)}d", *values)))
+    def freeze(self, value: float) -> int:
+        return _flip(_LONG.unpack(_DOUBLE.pack(math.nan if math.isnan(value) else value))[0])
 
-    def restore(self, plain: list[int]) -> list[float]:
-        return list(struct.unpack(f"{len(plain)}d", struct.pack(f"{len(plain)}q", *_flip(plain))))
+    def thaw(self, frozen: int) -> float:
+        return _DOUBLE.unpack(_LONG.pack(_flip(frozen)))[0]
 
 
-def _flip(bits: Any) -> list[int]:
-    return [number if number >= 0 else number ^ (2**63 - 1) for number in bits]
+def _flip(bits: int) -> int:
+    return bits if bits >= 0 else bits ^ (2**63 - 1)
+
+
+class _Float(_Double):
+    held_as_is = False
+
+    def texts(self, values: list[float]) -> list[str]:
+        return [float_text(self._shortest(value)) for value in values]
+
+    def _shortest(self, value: float) -> float:
+        """The fewest digits, but at least Java's two, that give the same 32 bits back."""
+        for digits in range(2, 10):
+            with suppress(Unfit):
+                if self.admit(short := float(f"{value:.{digits}g}")) == value:
+                    return short
+        return value
 
 
 class _Boolean(_Fixed):
-    native = bool
+    kind = bool
 
     def admit(self, value: Any) -> bool:
         if type(value).__name__ != "bool":  # Python's or numpy's, which have no base in common.
@@ -310,12 +327,17 @@ class _Boolean(_Fixed):
 class _Null(Writable):
     """No bytes at all."""
 
-    native = type(None)
+    is_plain = False
     width = 0
 
     def admit(self, value: Any) -> None:
         if value is not None:
             self._refuse(value, "only None")
+
+    def size(self, value: None) -> int:
+        if value is not None:
+            raise TypeError
+        return 0
 
     def dump(self, values: list[None]) -> list[bytes]:
         return [b""] * len(values)
@@ -329,11 +351,11 @@ class _Null(Writable):
     def texts(self, values: list[None]) -> list[str]:
         return ["(null)"] * len(values)
 
-    def plain(self, values: list[None]) -> list[int]:
-        return [0] * len(values)
+    def freeze(self, value: None) -> int:
+        return 0
 
-    def restore(self, plain: list[int]) -> list[None]:
-        return [None] * len(plain)
+    def thaw(self, frozen: int) -> None:
+        return None
 
 
 Text = _Text("Text")
@@ -342,7 +364,7 @@ IntWritable = _Integer("IntWritable", "i")
 LongWritable = _Integer("LongWritable", "q")
 VIntWritable = _VariableInteger("VIntWritable", "i")
 VLongWritable = _VariableInteger("VLongWritable", "q")
-FloatWritable = _Double("FloatWritable", "f")
+FloatWritable = _Float("FloatWritable", "f")
 DoubleWritable = _Double("DoubleWritable", "d")
 BooleanWritable = _Boolean("BooleanWritable", "?")
 NullWritable = _Null("NullWritable")

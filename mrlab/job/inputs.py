@@ -11,11 +11,11 @@ from typing import Any
 from mrlab.errors import MRLabError, blame, brief
 from mrlab.formats.input_formats import FileInputFormat, SequenceFileInputFormat
 from mrlab.formats.listing import InputFile
+from mrlab.formats.splits import Split
 from mrlab.io.writables import Types
 from mrlab.runtime import scratch
 from mrlab.runtime.sequence_files import write_sequence_file
 from mrlab.stages import Pair
-from mrlab.stages.split import Split
 
 MOST_SPLITS = 200_000
 
@@ -117,7 +117,7 @@ def split_inputs(inputs: Any, input_format: FileInputFormat) -> Inputs:
             for one in some:
                 found.earlier_parts += getattr(one, "parts", [])
                 paths, types = one.sequence_files()
-                add(paths, SequenceFileInputFormat(types=types, **sizes))
+                add(paths, SequenceFileInputFormat(types=types, **sizes).with_stages(input_format._stages))
         else:
             add(some, input_format)
     return found

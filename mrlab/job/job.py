@@ -1,28 +1,28 @@
 """A job: the learner's code and settings."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping
-from types import MappingProxyType
+from collections.abc import Iterable, Iterator
 from typing import Any, Self
 
 from mrlab.errors import MRLabError, brief
-from mrlab.formats.input_formats import FileInputFormat, TextInputFormat
-from mrlab.formats.output_formats import FileOutputFormat, TextOutputFormat
+from mrlab.formats.input_formats import FileInputFormat
+from mrlab.formats.output_formats import FileOutputFormat
+from mrlab.formats.splits import Split
 from mrlab.io.codecs import codec_named
 from mrlab.io.types import declared_types
 from mrlab.job.inputs import split_inputs
 from mrlab.job.run import Run
 from mrlab.job.settings import SETTINGS, checked_conf, is_hadoops, keywords_from
 from mrlab.job.signatures import check_code
-from mrlab.job.submit import submit, with_total_order
+from mrlab.job.submit import Request, sampled_partitioner, submit
 from mrlab.options import Immutable, Options
-from mrlab.stages.combine import MIN_SPILLS
-from mrlab.stages.split import Split
+from mrlab.runtime.own_stages import own_stages
+from mrlab.runtime.plan import JobSettings
 
 _FORMATS = {"input_format": FileInputFormat, "output_format": FileOutputFormat}
 
 
-class Job(Options):
+class Job(JobSettings, sealed=True):
     """A MapReduce job. It is immutable, and every keyword is optional. Sizes are in bytes.
 
     >>> from mrlab import InlineText
@@ -34,25 +34,6 @@ class Job(Options):
     >>> Job(mapper=words, reducer=add).run(InlineText("to be or not to be")).records()
     [('be', 2), ('not', 1), ('or', 1), ('to', 2)]
     """
-
-    mapper: Any = None
-    reducer: Any = None
-    combiner: Any = None
-    reducers: int = 1
-    partitioner: Callable[[Any, Any, int], int] | None = None
-    sort_key: Callable[[Any], Any] | None = None
-    group_key: Callable[[Any], Any] | None = None
-    input_format: FileInputFormat = TextInputFormat()
-    output_format: FileOutputFormat = TextOutputFormat()
-    map_output_types: tuple[Any, Any] | None = None
-    output_types: tuple[Any, Any] | None = None
-    conf: Mapping[str, Any] = MappingProxyType({})
-    sort_buffer: int = 100 * 2**20
-    spill_percent: float = 0.8
-    merge_factor: int = 10
-    min_spills_for_combine: int = MIN_SPILLS
-    map_output_codec: str | None = None
-    max_attempts: int = 1
 
     def __init__(self, *unnamed: Any, **options: Any) -> None:
         super().__init__(*unnamed)
@@ -88,10 +69,13 @@ class Job(Options):
         """
         check_code(self)
         fail = (fail,) if isinstance(fail, str) else tuple(fail)
-        return submit(self, inputs, output, overwrite, engine, workers, trace, fail, keep_records)
+        inputs = list(inputs) if isinstance(inputs, Iterator) else inputs  # A view runs on them again.
+        request = Request(output, overwrite, engine, workers, trace, fail, keep_records)
+        return Run(self, inputs, submit(self, inputs, request))
 
     def splits(self, inputs: Any) -> list[Split]:
         """The splits of this input, in the order of Hadoop's `getSplits`."""
+        check_code(self)
         return [split for split, _ in split_inputs(inputs, self.input_format).splits]
 
     def with_total_order(self, inputs: Any, frequency: float | None = None) -> Self:
@@ -100,7 +84,7 @@ class Job(Options):
         `frequency` is the share of keys to sample; by default enough for some ten thousand.
         """
         check_code(self)
-        return self.replace(partitioner=with_total_order(self, inputs, frequency))
+        return self.replace(partitioner=sampled_partitioner(self, inputs, frequency))
 
     @property
     def ignored(self) -> list[str]:
@@ -123,6 +107,10 @@ class Job(Options):
             raise MRLabError(f"{misplaced[0]}= belongs to run, not to Job: job.run(..., {misplaced[0]}=...).")
         new = checked_conf(given.pop("conf", None) or {})
         conf = {**self.conf, **new}
+        if "stages" in given:
+            given["stages"] = _FrozenDict(
+                {name: own.function for name, own in own_stages(given["stages"] or {}).items()}
+            )
         Options.__init__(self, **given)
         for owner, base in _FORMATS.items():
             if not isinstance(format := self._owner(owner), base):
@@ -145,13 +133,11 @@ class Job(Options):
                 vars(self)[owner] = options.replace(**changes)
         if conf or "conf" in vars(self):
             vars(self)["conf"] = _FrozenDict(conf)
+        if (format := self.input_format.with_stages(own_stages(self.stages))) is not self.input_format:
+            vars(self)["input_format"] = format
         self._check_settings()
 
     def _check_settings(self) -> None:
-        if not isinstance(self.spill_percent, int | float) or not 0 < self.spill_percent <= 1:
-            raise MRLabError(
-                f"spill_percent is a share above 0 and at most 1, not {brief(self.spill_percent)}."
-            )
         declared_types(self.map_output_types)
         declared_types(self.output_types)
         for codec in filter(None, [self.map_output_codec, getattr(self.output_format, "codec", None)]):
@@ -162,7 +148,7 @@ class _FrozenDict(dict[str, Any]):
     """Unlike a MappingProxyType, it can be copied and pickled."""
 
     def _refuse(self, *arguments: Any, **keywords: Any) -> Any:
-        raise Immutable("A Job's conf cannot be changed. Make a variant: job = job.replace(conf={...}).")
+        raise Immutable("A Job's settings cannot be changed. Make a variant: job = job.replace(conf={...}).")
 
     __setitem__ = __delitem__ = __ior__ = update = pop = popitem = setdefault = clear = _refuse
 

@@ -1,6 +1,7 @@
 """A finished job: its output, counters and trace."""
 
 import os
+import weakref
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
@@ -8,38 +9,37 @@ from typing import TYPE_CHECKING, Any
 
 from mrlab.errors import MRLabError
 from mrlab.formats.output_formats import SequenceFileOutputFormat
-from mrlab.io.batch import Pair, pairs_in
+from mrlab.io.chunks import chunks_of
 from mrlab.io.writables import Types
-from mrlab.job.inputs import Inputs, TypedInput
+from mrlab.job.inputs import TypedInput
+from mrlab.job.submit import Result
+from mrlab.runtime import scratch
 from mrlab.runtime.counters import MAP_ONLY_COUNTERS, TASK_COUNTERS, Counters
 from mrlab.runtime.driver import agreed_types
-from mrlab.runtime.map_task import MapTask
-from mrlab.runtime.task import Report
-from mrlab.trace.recorder import Recorder
+from mrlab.runtime.report import Report
+from mrlab.stages import Pair
+from mrlab.trace.build import task_traces
+from mrlab.trace.link import Links
+from mrlab.trace.model import Trace
 
 if TYPE_CHECKING:
     import pandas
 
     from mrlab.job.job import Job
-    from mrlab.trace.model import Trace
 
 
 class Run(TypedInput):
     """What `Job.run` returns. As a cell's last value it draws the whole job; it can be another job's input."""
 
-    output: Path
-    types: Types
-    """The types of the output's keys and values."""
-    _maps: list[Report]
-    _reduces: list[Report]
-
-    def __init__(
-        self, job: "Job", inputs: Any, found: Inputs, tasks: list[MapTask], recorder: Recorder | None
-    ) -> None:
-        self.job, self.inputs = job, inputs
-        self.skipped = found.skipped
+    def __init__(self, job: "Job", inputs: Any, result: Result) -> None:
+        self.job, self.inputs, self.output = job, inputs, result.output
+        self.types = result.types
+        """The types of the output's keys and values."""
+        self.skipped = result.found.skipped
         """The input files that were passed over as hidden."""
-        self._files, self._tasks, self._recorder = found.files, tasks, recorder
+        self._result, self._maps, self._reduces = result, result.maps, result.reduces
+        if result.kept:
+            weakref.finalize(self, scratch.remove, result.kept)
 
     @cached_property
     def counters(self) -> Counters:
@@ -60,7 +60,7 @@ class Run(TypedInput):
     def iter_records(self) -> Iterator[Pair]:
         """The same, one at a time, for output that is too large to hold."""
         for report in self._reduces or self._maps:
-            yield from pairs_in(self._batches(report))
+            yield from self._records_of(report)
 
     def to_frame(self) -> "pandas.DataFrame":
         """The output as a table with the columns `key` and `value`."""
@@ -68,18 +68,33 @@ class Run(TypedInput):
 
         return Frame(self.records(), columns=["key", "value"])
 
-    @cached_property
-    def trace(self) -> "Trace":
-        from mrlab.trace.build import map_trace, reduce_trace
-        from mrlab.trace.link import Links
-        from mrlab.trace.model import Trace
+    def tasks(self) -> "pandas.DataFrame":
+        """A row for each task: where and how long it ran, its records, and for a reducer its hottest key."""
+        from mrlab.frame import Frame
 
-        logs = self._recorder.logs if self._recorder and self._recorder.careful else None
-        links = Links(logs or {})
-        maps = [map_trace(task, report, links) for task, report in zip(self._tasks, self._maps)]
-        reduces = [reduce_trace(number, report, maps, links) for number, report in enumerate(self._reduces)]
+        rows = []
+        for task in self.trace.maps + self.trace.reduces:
+            kind = "MAP" if task.id.startswith("m") else "REDUCE"
+            records = task.counters[f"{kind}_INPUT_RECORDS"], task.counters[f"{kind}_OUTPUT_RECORDS"]
+            rows.append(
+                (task.id, task.worker, task.start, task.seconds, *records, task.hot_key, task.hot_key_records)
+            )
+        columns = "task worker start seconds records_in records_out hot_key hot_key_records".split()  # noqa: SIM905
+        kinds = dict.fromkeys(columns, "int64") | {
+            "task": str,
+            "start": float,
+            "seconds": float,
+            "hot_key": object,
+        }
+        return Frame(rows, columns=columns, dtype=object).astype(kinds)
+
+    @cached_property
+    def trace(self) -> Trace:
+        result = self._result
+        links = Links(result.logs or {})
+        tasks = task_traces(result.tasks, self._maps, self._reduces, links)
         types = agreed_types(self._maps), self.types
-        return Trace(logs is not None, self._files, self.skipped, maps, reduces, *types, links.records)
+        return Trace(result.logs is not None, result.found.files, self.skipped, *tasks, *types, links.records)
 
     def save_html(self, path: str | os.PathLike[str]) -> None:
         """Write one page that steps through this run and follows its records, offline."""
@@ -102,13 +117,13 @@ class Run(TypedInput):
         for number, report in enumerate(self._reduces or self._maps):
             paths.append(folder / format.part_name(report.id[0], number))
             with paths[-1].open("wb") as file:
-                format.write_batches(file, self._batches(report), self.types, None)
+                format.write_chunks(file, chunks_of(self._records_of(report), self.types), self.types, None)
         return paths
 
-    def _batches(self, report: Report) -> Any:
+    def _records_of(self, report: Report) -> Iterator[Pair]:
         if report.types and not report.kept:
             raise MRLabError("This run kept no copy of its records. Read its part files, or run it again.")
-        return report.kept.read(self.types) if report.kept else ()
+        return report.kept.read(self.types) if report.kept else iter(())
 
     def __repr__(self) -> str:
         written = self.counters["REDUCE_OUTPUT_RECORDS" if self.job.reducers else "MAP_OUTPUT_RECORDS"]

@@ -6,8 +6,9 @@ from types import CodeType
 from typing import Any
 
 from mrlab.errors import MRLabError, brief, did_you_mean, first_line
-from mrlab.stages.map import Mapper
-from mrlab.stages.reduce import Reducer
+from mrlab.runtime import own_stages
+from mrlab.runtime.plan import JobSettings
+from mrlab.runtime.task_code import Mapper, Reducer
 
 _ARGUMENTS = {
     "mapper": ["key", "value"], "combiner": ["key", "values"], "reducer": ["key", "values"],
@@ -22,7 +23,14 @@ _HOOKS = {
 _USE_CONTEXT = " The context is self.context, and self.context.conf has the job's parameters."
 
 
-def check_code(job: Any) -> None:
+def check_code(job: JobSettings) -> None:
+    for name, stage in job.stages.items():
+        arguments = own_stages.ARGUMENTS[name]
+        if not callable(stage):
+            raise MRLabError(
+                f"The {name} stage takes a function of ({', '.join(arguments)}), not {brief(stage)}."
+            )
+        _check_arguments(f"{name} stage", stage, arguments)
     for role, arguments in _ARGUMENTS.items():
         if (code := getattr(job, role)) is None:
             continue
@@ -75,7 +83,7 @@ def _check_hooks(code: type) -> None:
     ]
     used = {word for _, _, method in methods for word in _words(inspect.unwrap(method))}
     for owner, name, method in methods:
-        if name in used or name in _HOOKS or name.endswith("__") or owner.__module__.startswith("mrlab."):
+        if name in used or name in _HOOKS or name.endswith("__") or not first_line(method):
             continue
         for hook, names in _HOOKS.items():
             plain = name.lower().replace("_", "")

@@ -2,109 +2,173 @@
 
 import copy
 import os
+import sys
 from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from mrlab.errors import MRLabError, brief
+from mrlab.formats.input_formats import FileInputFormat
+from mrlab.formats.partitioners import TotalOrderPartitioner, cut_keys
+from mrlab.formats.readers import read_split
+from mrlab.formats.splits import Split
 from mrlab.io.codecs import codec_of
 from mrlab.io.paths import local_path
-from mrlab.io.types import declared_types
 from mrlab.io.writables import Types
 from mrlab.job.inputs import MOST_SPLITS, Inputs, split_inputs
-from mrlab.job.run import Run
 from mrlab.runtime import scratch
+from mrlab.runtime.collector import Collector
 from mrlab.runtime.commit import committing
 from mrlab.runtime.context import Context
-from mrlab.runtime.driver import finish_parts, run_tasks
+from mrlab.runtime.driver import InProcess, finish_parts, run_job
 from mrlab.runtime.map_task import MapTask
-from mrlab.runtime.sending import can_be_sent
-from mrlab.runtime.task import Plan
+from mrlab.runtime.plan import JobSettings, Plan, task_conf, task_types
+from mrlab.runtime.report import Report
 from mrlab.runtime.watch import Watch
-from mrlab.runtime.workers import core_count, in_process, in_workers
+from mrlab.stages import Pair
 from mrlab.stages.map import map_records
-from mrlab.stages.read import read_split
-from mrlab.stages.total_order import TotalOrderPartitioner, cut_keys, interval_sample
+from mrlab.stages.partition import interval_sample
+from mrlab.trace.link import Log
 from mrlab.trace.recorder import Recorder
 
 TRACED_BYTES = 256 * 2**10
-TRACED_RECORDS = 500_000
-"""Counting a record each time that it is read, emitted, sorted or merged."""
+TRACE_ROOM = 64 * 2**20
+"""The bytes that a trace may take, unless it was asked for."""
 PARALLEL_BYTES = 4 * 2**20
 MOST_SEGMENTS = 2_000_000
 
 
-def submit(
-    job: Any,
-    inputs: Any,
-    output: str | os.PathLike[str] | None,
-    overwrite: bool,
-    engine: Any,
-    workers: int | None,
-    trace: bool | None,
-    fail: tuple[str, ...],
-    keep_records: bool,
-) -> Run:
-    inputs = list(inputs) if isinstance(inputs, Iterator) else inputs  # A view runs on them again.
+class Request(NamedTuple):
+    """The keywords of `Job.run`."""
+
+    output: str | os.PathLike[str] | None = None
+    overwrite: bool = False
+    engine: Any = None
+    workers: int | None = None
+    trace: bool | None = None
+    fail: tuple[str, ...] = ()
+    keep_records: bool = True
+    watch: Watch | None = None
+    """In place of the trace's own."""
+
+
+@dataclass
+class Result:
+    """All that a Run is made of."""
+
+    found: Inputs
+    tasks: list[MapTask]
+    maps: list[Report]
+    reduces: list[Report]
+    types: Types
+    output: Path
+    kept: Path | None
+    logs: dict[str, Log] | None
+    """Of every record, if the run was traced to its end."""
+
+
+def submit(job: JobSettings, inputs: Any, request: Request) -> Result:
     found = split_inputs(inputs, job.input_format)
     # Hadoop starts the longest splits first, and numbers the map tasks in that order.
     by_length = sorted(found.splits, key=lambda entry: -entry[0].length)
     tasks = [MapTask(number, split, format) for number, (split, format) in enumerate(by_length)]
-    _check_request(job, tasks, engine, workers, trace, fail)
-
+    _check_request(job, tasks, request)
     size = _work_in_bytes(found)
-    if workers is None:
-        worth_it = size >= PARALLEL_BYTES * (1 if max(len(tasks), job.reducers) > 1 else 4)
-        here = not worth_it or trace or engine is not None or not can_be_sent(job)
-        workers = 1 if here else _worker_count(len(tasks))
-    recorder = None
-    if trace or (trace is None and size <= TRACED_BYTES and workers == 1 and engine is None):
-        recorder = Recorder(float("inf") if trace else TRACED_RECORDS)
-
-    run = Run(job, inputs, found, tasks, recorder)
+    recorder = None if request.watch else _recorder(request, size)
     read = [file.path for file in found.files] + [part for part in found.earlier_parts if part.exists()]
-    run.output = scratch.temporary_folder() / "output" if output is None else _output_path(output)
-    spills = scratch.temporary_folder()
-    try:
-        with committing(run.output, overwrite, read, job.output_format.extension) as parts:
+
+    with ExitStack() as always, ExitStack() as on_failure:
+
+        def folder(stack: ExitStack) -> Path:
+            stack.callback(scratch.remove, path := scratch.temporary_folder())
+            return path
+
+        output = folder(on_failure) / "output" if request.output is None else _output_path(request.output)
+        with committing(output, request.overwrite, read, job.output_format.extension) as parts:
             plan = Plan(
-                with_sort_order(job),
-                task_conf(job),
+                _with_sort_order(job),
                 *task_types(job),
-                spills,
-                parts,
-                kept=run._own_folder() if keep_records else None,
-                fail=fail,
-                watch=recorder or Watch(),
-                fair_share=_fair_share(job, tasks, workers),
+                scratch=folder(always),
+                parts=parts,
+                kept=folder(on_failure) if request.keep_records else None,
+                fail=request.fail,
+                watch=request.watch or recorder or Watch(),
+                shows_progress=size > TRACED_BYTES and sys.platform != "emscripten",
             )
-            if engine is not None:
-                from mrlab.runtime.spark import run_on_spark
-
-                run._maps, run._reduces = run_on_spark(engine, plan, tasks)
-            else:
-                with in_process(plan) if workers == 1 else in_workers(plan, workers) as runner:
-                    run._maps, run._reduces = run_tasks(plan, tasks, runner)
-            run.types = finish_parts(plan, run._reduces or run._maps)
-    finally:
-        scratch.remove(spills)
-        if output is None and not run.output.exists():
-            scratch.remove(run.output.parent)
-    return run
+            maps, reduces = _run(plan, tasks, request, size)
+            types = finish_parts(plan, reduces or maps)
+        on_failure.pop_all()
+    logs = recorder.logs if recorder and recorder.complete else None
+    return Result(found, tasks, maps, reduces, types, output, plan.kept, logs)
 
 
-def with_total_order(job: Any, inputs: Any, frequency: float | None) -> TotalOrderPartitioner:
+def _recorder(request: Request, size: int) -> Recorder | None:
+    if (
+        request.trace is None
+        and size <= TRACED_BYTES
+        and request.workers in (None, 1)
+        and request.engine is None
+    ):
+        return Recorder(TRACE_ROOM)
+    return Recorder(float("inf")) if request.trace else None
+
+
+def _run(plan: Plan, tasks: list[MapTask], request: Request, size: int) -> tuple[list[Report], list[Report]]:
+    """Unless they were asked for, workers are only a way to be quick: the answer is this process's own."""
+    if hasattr(request.engine, "run_tasks"):
+        return run_job(plan, tasks, request.engine)
+    if request.engine is not None:
+        from mrlab.runtime.spark import run_on_spark
+
+        return run_on_spark(request.engine, plan, tasks)
+    workers = request.workers or (1 if request.trace else _worker_count(size, len(tasks), plan.job.reducers))
+    if workers > 1 and sys.platform != "emscripten":
+        from mrlab.runtime.pool import worker_pool
+        from mrlab.runtime.variables import NotSafeToSpread
+
+        try:
+            with worker_pool(plan, workers, guarded=request.workers is None) as pool:
+                return run_job(plan, tasks, pool)
+        except NotSafeToSpread as error:
+            if request.workers:
+                raise
+            print(f"This job runs in one process, from its start, because {error.args[0]}.", file=sys.stderr)
+        for folder in filter(None, [plan.scratch, plan.parts, plan.kept]):
+            for file in folder.iterdir():
+                scratch.remove(file) if file.is_dir() else file.unlink()
+    return run_job(plan, tasks, InProcess())
+
+
+def _worker_count(size: int, maps: int, reducers: int) -> int:
+    """One for each core, or a few more where otherwise a last few maps would run alone."""
+    if size < PARALLEL_BYTES:
+        return 1
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    useful = min(max(maps, reducers), 2 * size // PARALLEL_BYTES)
+    return min(maps if cores < maps <= 1.5 * cores else cores, useful)
+
+
+def sampled_partitioner(job: JobSettings, inputs: Any, frequency: float | None) -> TotalOrderPartitioner:
     """Hadoop samples the input's keys. We sample the mapper's, which are the ones that get partitioned."""
     found = split_inputs(inputs, job.input_format)
     frequency = frequency or min(1, 10**6 / (_work_in_bytes(found) + 1))
+    keys = (key for split, format in found.splits for key, _ in mapped(job, split, format))
+    return TotalOrderPartitioner(cut_keys(interval_sample(keys, frequency), job.reducers, job.sort_key))
 
-    def keys() -> Iterator[Any]:
-        for split, format in found.splits:
-            context = Context(task_conf(job), split=split)
-            for batch in map_records(job.mapper, read_split(format, split, context), context):
-                yield from batch.keys
 
-    return TotalOrderPartitioner(cut_keys(interval_sample(keys(), frequency), job.reducers, job.sort_key))
+def mapped(
+    job: JobSettings, split: Split, format: FileInputFormat, most: int | None = None
+) -> Iterator[Pair]:
+    """What the mapper yields for a split, or for its first records, outside any run."""
+    context = Context(task_conf(job), split=split)
+    context.input_format = format
+    with context.resources:
+        records = islice(read_split(format, split, context), most)
+        for key, value, _ in Collector("mapper").run(map_records, job.mapper, records, context):
+            yield key, value
 
 
 def _output_path(output: Any) -> Path:
@@ -121,30 +185,7 @@ def _work_in_bytes(found: Inputs) -> int:
     return sum(file.size * (4 if codec_of(file.path) else 1) for file in found.files)
 
 
-def _worker_count(maps: int) -> int:
-    """One for each core, or a few more where otherwise a last few maps would run alone."""
-    cores = core_count()
-    return maps if cores < maps <= 1.5 * cores else cores
-
-
-def _fair_share(job: Any, tasks: list[MapTask], workers: int) -> float:
-    """A combiner that is not also the reducer may rely on its mapper's process, so it stays there."""
-    if workers == 1 or job.combiner not in (None, job.reducer):
-        return float("inf")
-    return max(sum(task.split.length for task in tasks) / min(workers, core_count()), PARALLEL_BYTES)
-
-
-def task_conf(job: Any) -> dict[str, Any]:
-    return {"mapreduce.job.reduces": job.reducers, **job.conf}
-
-
-def task_types(job: Any) -> tuple[Types | None, Types | None]:
-    """The declared types of what the mapper yields, and of the job's output."""
-    map_output, output = declared_types(job.map_output_types), declared_types(job.output_types)
-    return (map_output or output) if job.reducers else (output or map_output), output
-
-
-def with_sort_order(job: Any) -> Any:
+def _with_sort_order(job: JobSettings) -> JobSettings:
     """Ranges of keys are ranges in the job's own order."""
     if not isinstance(job.partitioner, TotalOrderPartitioner) or job.partitioner.sort_key:
         return job
@@ -153,14 +194,8 @@ def with_sort_order(job: Any) -> Any:
     return job.replace(partitioner=partitioner)
 
 
-def _check_request(
-    job: Any,
-    tasks: list[MapTask],
-    engine: Any,
-    workers: int | None,
-    trace: bool | None,
-    fail: tuple[str, ...],
-) -> None:
+def _check_request(job: JobSettings, tasks: list[MapTask], request: Request) -> None:
+    workers, engine, trace, fail = request.workers, request.engine, request.trace, request.fail
     if workers is not None and (not isinstance(workers, int) or workers < 1):
         raise MRLabError(f"workers must be a whole number, 1 or more, not {brief(workers)}.")
     if trace and (engine is not None or workers not in (None, 1)):

@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
+from mrlab.formats.readers import Cursor
+from mrlab.formats.splits import Split
 from mrlab.runtime.counters import FRAMEWORK, Counter, Name, counter_name
-from mrlab.stages.read import Cursor
-from mrlab.stages.split import Split
 
 
 class Context:
@@ -22,9 +23,11 @@ class Context:
         """The map task's split; None in a reduce task."""
         self.input_format: Any = None
         """The format that reads the split."""
+        self.resources = ExitStack()
+        """Whatever is entered here is closed when the attempt ends, however it ends."""
         self.cursor = Cursor()
         if split and split.pieces:
-            self.cursor.start(split.pieces[0])
+            self.cursor.begin(split.pieces[0])
         self._counters: dict[Name, Counter] = defaultdict(Counter)
 
     @property

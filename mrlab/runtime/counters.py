@@ -79,10 +79,12 @@ class Counters(Mapping[Name, int]):
             return FRAMEWORK, key
         if len(found := [name for name in self._totals if name[1] == key]) == 1:
             return found[0]
-        hint = did_you_mean(str(key), TASK_COUNTERS)
-        raise UnknownCounter(
-            f"No single counter is called {brief(key)}.{hint} Yours are counters[group, name]."
-        )
+        if groups := [name for name in self._totals if key in name]:
+            ways = " or ".join(f"counters[{group!r}, {name!r}]" for group, name in groups[:5])
+            what = "are in the group" if groups[0][0] == key else "are called"
+            raise UnknownCounter(f"Several counters may be meant: they {what} {key!r}. Write {ways}.")
+        hint = did_you_mean(str(key), [*TASK_COUNTERS, *(part for name in self._totals for part in name)])
+        raise UnknownCounter(f"No counter is called {brief(key)}.{hint} Yours are counters[group, name].")
 
     def __iter__(self) -> Iterator[Name]:
         return iter(self._totals)

@@ -1,26 +1,41 @@
 """A whole job: all map tasks, then the shuffle, then all reduce tasks. Hadoop: LocalJobRunner."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from copy import copy
 from operator import attrgetter
+from typing import Protocol
 
 from mrlab.errors import MRLabError
 from mrlab.io.writables import LongWritable, Text, Types
 from mrlab.runtime.context import Context
 from mrlab.runtime.map_task import MapTask
+from mrlab.runtime.plan import Plan, task_conf
 from mrlab.runtime.progress import Progress
 from mrlab.runtime.reduce_task import ReduceTask
-from mrlab.runtime.task import Plan, Report, Task
-from mrlab.runtime.workers import Runner
+from mrlab.runtime.report import Report
+from mrlab.runtime.task import Task
 from mrlab.stages.shuffle import fetch
 
 
-def run_tasks(plan: Plan, tasks: list[MapTask], runner: Runner) -> tuple[list[Report], list[Report]]:
+class Engine(Protocol):
+    """Where tasks run."""
+
+    def run_tasks(self, plan: Plan, tasks: Sequence[Task]) -> Iterable[Report]:
+        """Each task's report, in any order."""
+
+
+class InProcess:
+    def run_tasks(self, plan: Plan, tasks: Sequence[Task]) -> Iterable[Report]:
+        return (copy(task).run(plan) for task in tasks)  # An attempt's buffers go with the copy.
+
+
+def run_job(plan: Plan, tasks: list[MapTask], engine: Engine) -> tuple[list[Report], list[Report]]:
     """The reports of the map tasks, and of the reduce tasks."""
     progress = Progress(plan, len(tasks), plan.job.reducers)
 
     def finish(tasks: Sequence[Task]) -> list[Report]:
         reports = []
-        for report in runner(tasks):
+        for report in engine.run_tasks(plan, tasks):
             progress.done.add(report.id)
             reports.append(report)
         return sorted(reports, key=attrgetter("id"))
@@ -54,6 +69,6 @@ def finish_parts(plan: Plan, reports: Sequence[Report]) -> Types:
         if report.part is None:
             report.part = plan.job.output_format.part_name(report.id[0], number)
             with (plan.parts / report.part).open("wb") as file:
-                plan.job.output_format.write_batches(file, iter(()), types, Context(plan.conf, report.id))
+                plan.job.output_format.write_chunks(file, (), types, Context(task_conf(plan.job), report.id))
         report.part_size = (plan.parts / report.part).stat().st_size
     return types

@@ -1,23 +1,26 @@
-"""A map task: read, map, partition, sort, combine, spill, merge. Hadoop: MapTask."""
+"""A map task: read, map, partition, buffer, sort, combine, spill, merge. Hadoop: MapTask."""
 
 import os
-from functools import partial
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import Any
 
 from mrlab.formats.input_formats import FileInputFormat
-from mrlab.io.batch import Batch
+from mrlab.formats.readers import read_split
+from mrlab.formats.splits import Split
+from mrlab.io.chunks import chunks_of
 from mrlab.io.segments import Segment
-from mrlab.io.writables import NullWritable, Types
-from mrlab.runtime.progress import reporting
-from mrlab.runtime.second_process import spill_meanwhile
-from mrlab.runtime.spill import spill, write_segment
+from mrlab.io.writables import NullWritable
+from mrlab.runtime.report import Spill
+from mrlab.runtime.sort_buffer import SortBuffer
+from mrlab.runtime.sorting import Sorter
 from mrlab.runtime.task import Task
-from mrlab.stages.buffer import fill_buffer
-from mrlab.stages.combine import combines_at_merge
+from mrlab.runtime.values import RecordValues, Values, lend
+from mrlab.stages import Pair
+from mrlab.stages.buffer import BOOKKEEPING
+from mrlab.stages.combine import combine, combines_at_merge, combines_at_spill
 from mrlab.stages.map import map_records
-from mrlab.stages.merge import merge
-from mrlab.stages.partition import KeyPartitioner, partition_each
-from mrlab.stages.read import read_split
-from mrlab.stages.split import Split
+from mrlab.stages.sort import records_of
 
 
 class MapTask(Task):
@@ -29,55 +32,76 @@ class MapTask(Task):
         self.input_format = input_format
 
     def work(self) -> None:
-        job, context = self.job, self.context
-        context.input_format = self.input_format
-        stored_types = None if job.mapper else self.input_format.stored_types(self.split)
-        emitter = self.emitter("mapper", self.plan.map_output_types or stored_types)
-        records = self.counted(read_split(self.input_format, self.split, context), "MAP_INPUT_RECORDS")
-        pairs = map_records(job.mapper, self.watch.inputs(records, emitter), context, emitter)
-        pairs = reporting(self.started(pairs, emitter), self.plan, self.id, self._share_read)
-        if job.reducers == 0:
-            self.write_part(pairs)
-        else:
-            types = emitter.types or (NullWritable, NullWritable)  # No pairs, so any types will do.
-            loads = fill_buffer(pairs, types, job.sort_buffer, job.spill_percent, self._partition)
-            if self.split.length > self.plan.fair_share:
-                self.report.spills = spill_meanwhile(self, loads)
-            else:
-                self.report.spills = [spill(self, number, load) for number, load in enumerate(loads)]
-            self.report.output = self._merge_spills(types)
-            context.count(MAP_OUTPUT_MATERIALIZED_BYTES=sum(segment.size for segment in self.report.output))
-        context.count(MAP_OUTPUT_RECORDS=emitter.count)
-
-    def _partition(self, batch: Batch) -> list[int]:
-        """A partitioner that needs only the key is asked later, once for each distinct key."""
-        partitioner, reducers = self.job.partitioner, self.job.reducers
-        if reducers == 1 or partitioner is None or isinstance(partitioner, KeyPartitioner):
-            return []
-        return partition_each(partitioner, batch, reducers)
-
-    def _merge_spills(self, types: Types) -> list[Segment]:
-        job, spills, passes = self.job, self.report.spills, self.report.passes
+        records = self.read()
+        pairs = self.map(records)
+        if self.job.reducers == 0:
+            self.write_part(self.counted(pairs, "MAP_OUTPUT_RECORDS"))
+            return
+        self.sorter = Sorter(self, self.report.types or (NullWritable, NullWritable))
+        buffer = SortBuffer(self.sorter)
+        spills = [self.spill(number, buffer, used) for number, used in enumerate(buffer.fill(pairs))]
         if len(spills) == 1:
-            return spills[0].segments
-        combining = bool(job.combiner) and combines_at_merge(len(spills), job.min_spills_for_combine)
-        self.report.combined_at_merge = combining
-        output = []
-        for partition in range(job.reducers):
-            segments = [done.segments[partition] for done in spills]
-            new_segment = partial(self.pass_segment, partition)
-            batches, new_passes = merge(segments, types, job.merge_factor, new_segment, job.sort_key)
-            passes += new_passes
-            segment = self.segment("output", partition)
-            batches = self.watch.moved(batches, types, segment, segments)
-            output.append(write_segment(self, segment, batches, types, combining))
-        self.context.count(SPILLED_RECORDS=sum(done.output.records for done in passes))
-        used = [segment for done in spills for segment in done.segments] + [done.output for done in passes]
-        for path in {segment.path for segment in used if segment.records}:
-            os.remove(path)
-        return output
+            output = spills[0].segments
+        else:
+            output = [self.merge(spills, partition) for partition in range(self.job.reducers)]
+        self.finish(spills, output)
 
-    def _share_read(self) -> float:
-        place = self.context.cursor.place()
-        done = sum(piece.length for piece in self.split.pieces[: self.split.pieces.index(place.piece)])
-        return min(1, (done + place.start - place.piece.start) / (self.split.length or 1))
+    def spill(self, number: int, buffer: SortBuffer, used: int) -> Spill:
+        """Partition the buffer, and sort, combine and write each partition. Hadoop: sortAndSpill."""
+        combining = bool(self.job.combiner) and combines_at_spill(used, self.job.sort_buffer)
+        spill = Spill(buffer.record_count(), used, [], combining)
+        for partition, items in enumerate(buffer.sorted_partitions()):
+            segment = self.segment(f"spill{number}", partition)
+            items = self.watch.sorted(items, self.sorter.types, segment)
+            records = self.combine(lend(items, Values)) if combining else records_of(items)
+            spill.segments.append(self.write(segment, records))
+        return spill
+
+    def merge(self, spills: list[Spill], partition: int) -> Segment:
+        """Merge one partition of all spills, perhaps combining again. Hadoop: mergeParts."""
+        sources = [spill.segments[partition] for spill in spills]
+        segment = self.segment("output", partition)
+        records = self.sorter.merge_segments(sources, self.job.merge_factor, partition)
+        records = self.watch.merged(records, self.sorter.types, segment, sources)
+        if self.job.combiner and combines_at_merge(len(spills), self.job.min_spills_for_combine):
+            self.report.combined_at_merge = True
+            groups = self.sorter.group(self.counted(records, "COMBINE_INPUT_RECORDS"))
+            records = self.combine(lend(groups, RecordValues))
+        return self.write(segment, records)
+
+    def read(self) -> Iterator[Pair]:
+        self.context.input_format = self.input_format
+        return self.counted(read_split(self.input_format, self.split, self.context), "MAP_INPUT_RECORDS")
+
+    def map(self, records: Iterator[Pair]) -> Iterator[Any]:
+        stored_types = None if self.job.mapper else self.input_format.stored_types(self.split)
+        return self.call(map_records, "mapper", records, self.plan.map_output_types or stored_types)
+
+    def combine(self, groups: Iterator[Pair]) -> Iterator[Any]:
+        for first in groups:  # Hadoop makes no combiner for an empty partition.
+            pairs = self.call(combine, "combiner", chain([first], groups), self.sorter.types)
+            return self.counted(pairs, "COMBINE_OUTPUT_RECORDS")
+        return groups
+
+    def write(self, segment: Segment, records: Iterable[Any]) -> Segment:
+        segment.write(chunks_of(records, self.sorter.types), self.sorter.types)
+        self.context.count(SPILLED_RECORDS=segment.records)
+        return segment
+
+    def finish(self, spills: list[Spill], output: list[Segment]) -> None:
+        """Count, and remove the files that were merged into the output."""
+        self.report.spills, self.report.output = spills, output
+        self.context.count(
+            MAP_OUTPUT_RECORDS=sum(spill.records for spill in spills),
+            MAP_OUTPUT_BYTES=sum(spill.used - BOOKKEEPING * spill.records for spill in spills),
+            MAP_OUTPUT_MATERIALIZED_BYTES=sum(segment.size for segment in output),
+            COMBINE_INPUT_RECORDS=sum(spill.records for spill in spills if spill.combined),
+        )
+        written = [one for spill in spills for one in spill.segments] + [one for _, one in self.report.passes]
+        for path in {one.path for one in written if one.records} - {one.path for one in output}:
+            os.remove(path)
+
+    def share_done(self) -> float:
+        cursor, pieces = self.context.cursor, self.split.pieces
+        before = sum(piece.length for piece in pieces[: pieces.index(cursor.piece)])
+        return (before + cursor.start - cursor.piece.start) / (self.split.length or 1)

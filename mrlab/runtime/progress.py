@@ -2,31 +2,48 @@
 
 import sys
 import threading
-import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from typing import Any
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 
-from mrlab.io.batch import Batch
+from mrlab.runtime.plan import Plan
 
 QUIET_SECONDS = 3.0
 INTERVAL = 0.5
 
 
-def reporting(
-    batches: Iterator[Batch], plan: Any, task_id: str, share: Callable[[], float]
-) -> Iterator[Batch]:
-    """Pass the batches on, and now and then note the share of the task's input that has been read."""
-    due = time.monotonic() + INTERVAL
-    for batch in batches:
-        if plan.shows_progress and time.monotonic() > due:
-            (plan.scratch / f"{task_id}.progress").write_bytes(b"%f" % share())
-            due = time.monotonic() + INTERVAL
-        yield batch
+@contextmanager
+def repeating(
+    action: Callable[[], object], first: float = INTERVAL, then: float = INTERVAL
+) -> Iterator[None]:
+    """While the block runs, a thread does this again and again."""
+
+    def repeat() -> None:
+        wait = first
+        while not stop.wait(wait):
+            action()
+            wait = then
+
+    stop, thread = threading.Event(), threading.Thread(target=repeat, daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        stop.set()
+        thread.join()
+
+
+def reporting(plan: Plan, task_id: str, share: Callable[[], float]) -> AbstractContextManager[None]:
+    """Now and then note the share of the task's input that has been read."""
+
+    def note() -> None:
+        with suppress(OSError, ValueError):
+            (plan.scratch / f"{task_id}.progress").write_bytes(b"%f" % min(1, share()))
+
+    return repeating(note) if plan.shows_progress else nullcontext()
 
 
 class Progress:
-    def __init__(self, plan: Any, maps: int, reducers: int) -> None:
+    def __init__(self, plan: Plan, maps: int, reducers: int) -> None:
         self.folder, self.wanted = plan.scratch, plan.shows_progress
         self.totals = {"m": maps, "r": reducers}
         self.done: set[str] = set()
@@ -35,25 +52,12 @@ class Progress:
 
     @contextmanager
     def shown(self) -> Iterator[None]:
-        if not self.wanted or sys.stderr is None:
-            yield
-            return
-        stop = threading.Event()
-        thread = threading.Thread(target=self._follow, args=[stop], daemon=True)
-        thread.start()
         try:
-            yield
+            with repeating(self._show, QUIET_SECONDS) if self.wanted and sys.stderr else nullcontext():
+                yield
         finally:
-            stop.set()
-            thread.join()
             if self.last:
                 self._show(final=True)
-
-    def _follow(self, stop: threading.Event) -> None:
-        stop.wait(QUIET_SECONDS)
-        while not stop.is_set():
-            self._show()
-            stop.wait(INTERVAL)
 
     def _show(self, final: bool = False) -> None:
         for note in self.folder.glob("*.progress"):

@@ -1,50 +1,70 @@
-"""A reduce task: fetch, merge, group, reduce, write. Hadoop: ReduceTask."""
+"""A reduce task: shuffle, merge, group, reduce, write. Hadoop: ReduceTask."""
 
-from functools import partial
+from collections.abc import Iterator
+from operator import length_hint
 
 from mrlab.io.segments import Segment
 from mrlab.io.writables import NullWritable, Types
-from mrlab.runtime.counters import FRAMEWORK
-from mrlab.runtime.progress import reporting
-from mrlab.runtime.task import Task
-from mrlab.stages.group import group
-from mrlab.stages.merge import merge
+from mrlab.runtime.sorting import Sorter
+from mrlab.runtime.task import Tally, Task
+from mrlab.runtime.values import RecordValues, lend
+from mrlab.stages import Pair
 from mrlab.stages.reduce import reduce_groups
-from mrlab.stages.shuffle import reduce_merge_factor
+
+MERGE_MEMORY = 16 * 2**20
+"""How many bytes of segments a reducer merges at once. As Python objects they take many times that."""
 
 
 class ReduceTask(Task):
     kind = "r"
 
     def __init__(self, number: int, segments: list[Segment], types: Types | None) -> None:
+        """`segments` are what the shuffle fetched: this partition of every map task's output."""
         super().__init__(number)
         self.segments, self.types = segments, types
 
     def work(self) -> None:
-        job, context, segments = self.job, self.context, self.segments
-        types = self.types or (NullWritable, NullWritable)  # No pairs, so any types will do.
-        factor = reduce_merge_factor(segments, job.merge_factor)
-        new_segment = partial(self.pass_segment, self.number)
-        records, self.report.passes = merge(segments, types, factor, new_segment, job.sort_key)
-        records = self.watch.moved(records, types, self.segment("input", self.number), segments)
-        records = reporting(
-            self.tallied(records, "REDUCE_INPUT_RECORDS"), self.plan, self.id, self._share_read
-        )
-        groups = self.counted(group(records, types[0], job.group_key), "REDUCE_INPUT_GROUPS")
-        emitter = self.emitter("reducer", self.plan.output_types or (None if job.reducer else self.types))
-        pairs = reduce_groups(job.reducer, self.watch.inputs(groups, emitter), context, emitter)
-        self.write_part(self.started(pairs, emitter))
-        context.count(
+        self.sorter = Sorter(self, self.types or (NullWritable, NullWritable))
+        records = self.merge(self.segments)
+        groups = self.group(records)
+        pairs = self.reduce(groups)
+        self.write_part(pairs)
+
+    def merge(self, segments: list[Segment]) -> Iterator[Pair]:
+        """Segments that fit in memory are merged all at once, however many. Hadoop: MergeManagerImpl."""
+        self.context.count(
             SHUFFLED_MAPS=len(segments),
             MERGED_MAP_OUTPUTS=len(segments),
             REDUCE_SHUFFLE_BYTES=sum(segment.size for segment in segments),
-            REDUCE_OUTPUT_RECORDS=emitter.count,
-            # Here Hadoop counts the records that it reads back from disk.
-            SPILLED_RECORDS=sum(
-                s.records for s in [*segments, *(done.output for done in self.report.passes)]
-            ),
+            SPILLED_RECORDS=sum(segment.records for segment in segments),  # Here, those read back from disk.
         )
+        in_memory = max(sum(segment.largest_chunk for segment in segments), MERGE_MEMORY)
+        factor = max(self.job.merge_factor, len(segments) * MERGE_MEMORY // in_memory)
+        records = self.sorter.merge_segments(segments, factor, self.number)
+        return self.watch.merged(records, self.sorter.types, self.segment("input", self.number), segments)
 
-    def _share_read(self) -> float:
-        total = sum(segment.records for segment in self.segments)
-        return self.context.counter(FRAMEWORK, "REDUCE_INPUT_RECORDS").value / total
+    def group(self, records: Iterator[Pair]) -> Iterator[Pair]:
+        tally = self.tally(records, "REDUCE_INPUT_RECORDS")
+        groups = self._noting_the_hottest(self.sorter.group(tally.items, self.job.group_key), tally)
+        return lend(self.counted(groups, "REDUCE_INPUT_GROUPS"), RecordValues)
+
+    def reduce(self, groups: Iterator[Pair]) -> Iterator[tuple[object, object, int]]:
+        types = self.plan.output_types or (None if self.job.reducer else self.types)
+        return self.counted(self.call(reduce_groups, "reducer", groups, types), "REDUCE_OUTPUT_RECORDS")
+
+    def _noting_the_hottest(self, groups: Iterator[Pair], records: Tally) -> Iterator[Pair]:
+        """A group's size is known only when the next one starts: it is how many records were taken meanwhile."""
+        tickets, most = records.tickets, 0
+        last, before = None, 0
+        for group in groups:
+            left = length_hint(tickets)
+            if before - left > most and last:
+                self.report.hot_key, most = last[0], before - left
+            last, before = group, left
+            yield group
+        if last and (size := before - length_hint(tickets) + 1) > most:
+            self.report.hot_key, most = last[0], size
+        self.report.hot_key_records = most
+
+    def share_done(self) -> float:
+        return self.counted_so_far("REDUCE_INPUT_RECORDS") / (sum(one.records for one in self.segments) or 1)

@@ -8,7 +8,6 @@ from functools import cache
 from pathlib import Path
 
 from mrlab.io.staging import owned_folder
-from mrlab.io.staging import staging_folder as staging_folder
 
 
 def temporary_folder() -> Path:

@@ -4,46 +4,78 @@ import functools
 import io
 import marshal
 import pickle
+import random
+import sys
+import threading
 import weakref
-from types import CodeType
+from contextlib import ExitStack
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
-from mrlab.errors import MRLabError, TaskError
+from mrlab.errors import MRLabError, is_learners
 
-_CACHED_FUNCTION = type(functools.cache(len))
+CACHED_FUNCTION = type(functools.cache(len))
 _sent_classes: weakref.WeakSet[type] = weakref.WeakSet()
+_registering = threading.RLock()
 
 
-def pack(thing: Any) -> bytes:
-    """Unlike pickle, cloudpickle can send functions and classes that were defined in a notebook."""
+def is_learners_own(thing: Any) -> bool:
+    """Whether a module, class or function is from a cell or a file of the learner's, and not from a library."""
+    module = thing if isinstance(thing, ModuleType) else sys.modules.get(thing.__module__)
+    if module is None or module.__name__ == "__main__":
+        return True
+    file = vars(module).get("__file__")
+    return bool(file and file.endswith(".py") and is_learners(file))
+
+
+def pack(thing: Any, or_by_name: bool = True) -> bytes:
+    """The learner's code goes as it is now, with all that it refers to. A library goes by its name.
+
+    With `or_by_name`, so do the learner's modules if they hold something that cannot be sent.
+    """
+    for by_value in [True, False] if or_by_name else [True]:
+        try:
+            return _pickled(thing, by_value)
+        except Exception as error:
+            failure = error
+    raise MRLabError(
+        f"The job cannot be sent to other processes: {failure}. Open files and connections in setup(), "
+        "or run with workers=1."
+    ) from failure
+
+
+def _pickled(thing: Any, modules_by_value: bool) -> bytes:
     import cloudpickle
 
     class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         def reducer_override(self, thing: Any) -> Any:
             if isinstance(thing, CodeType):  # cloudpickle would drop the file name that errors need.
                 return marshal.loads, (marshal.dumps(thing),)
-            if isinstance(thing, _CACHED_FUNCTION) and thing.__module__ in ("__main__", "__job__"):
-                # It would go by its name, which a worker does not know.
+            if thing is _shared_generator():
+                return _shared_generator, ()
+            if isinstance(thing, CACHED_FUNCTION) and is_learners_own(thing):
                 return functools.lru_cache(**thing.cache_parameters()), (thing.__wrapped__,)
             if isinstance(thing, type):
                 _sent_classes.add(thing)
+            if (
+                modules_by_value
+                and isinstance(thing, ModuleType | type | FunctionType)
+                and is_learners_own(thing)
+            ):
+                name = thing.__name__ if isinstance(thing, ModuleType) else thing.__module__
+                if name in sys.modules and name not in cloudpickle.list_registry_pickle_by_value():
+                    cloudpickle.register_pickle_by_value(sys.modules[name])
+                    undo.callback(cloudpickle.unregister_pickle_by_value, sys.modules[name])
             return super().reducer_override(thing)
 
-    try:
+    with _registering, ExitStack() as undo:
         Pickler(packed := io.BytesIO()).dump(thing)
-        return packed.getvalue()
-    except Exception as error:
-        raise MRLabError(
-            f"The job cannot be sent to other processes: {error}. Open files and connections in setup(), "
-            "or run with workers=1."
-        ) from error
+    return packed.getvalue()
 
 
-def can_be_sent(thing: Any) -> bool:
-    try:
-        return bool(pack(thing))
-    except MRLabError:
-        return False
+def _shared_generator() -> Any:
+    """What `from random import choice` draws from. Each process has its own."""
+    return random.choice.__self__  # type: ignore[attr-defined]
 
 
 class _Unpickler(pickle.Unpickler):
@@ -60,7 +92,7 @@ def unpack(packed: bytes) -> Any:
     return _Unpickler(io.BytesIO(packed)).load()
 
 
-def pack_failure(error: TaskError) -> bytes:
+def pack_failure(error: Exception) -> bytes:
     """An error with its cause, which pickling an exception would drop."""
     try:
         unpack(packed := pack((error, error.__cause__)))

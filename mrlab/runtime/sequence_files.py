@@ -2,19 +2,21 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
 from mrlab.formats.listing import files_to_read
 from mrlab.formats.output_formats import SequenceFileOutputFormat
+from mrlab.io.chunks import chunks_of
 from mrlab.io.paths import writing
 from mrlab.io.sequence_reader import read_stretches
-from mrlab.io.sequence_writer import BLOCK_SIZE, SYNC_INTERVAL
+from mrlab.io.sequence_writer import BLOCK_SIZE
 from mrlab.io.types import declared_types
 from mrlab.io.writables import LongWritable, Text, Types
+from mrlab.runtime.collector import Collector
 from mrlab.stages import Pair
-from mrlab.stages.emit import Emitter
+from mrlab.stages.write import SYNC_INTERVAL
 
 
 def read_sequence_file(
@@ -57,12 +59,10 @@ def write_sequence_file(
         sync_interval=sync_interval,
         block_size=block_size,
     )
-    emitter = Emitter("source of records", declared_types(types))
-    batches = emitter.run(
-        [(lambda: iter(records.items() if isinstance(records, Mapping) else records), [()])]
-    )
+    collector = Collector("source of records", declared_types(types))
+    pairs = collector.checked(records.items() if isinstance(records, Mapping) else records)
     with writing(path, "a SequenceFile", rb"\ASEQ[\x01-\x06]", overwrite, private_as) as file:
-        first = next(batches, None)
-        found = emitter.types or (LongWritable, Text)
-        format.write_batches(file, chain([first] if first else [], batches), found, None)
+        first = list(islice(pairs, 1))
+        found = collector.types or (LongWritable, Text)
+        format.write_chunks(file, chunks_of(chain(first, pairs), found), found, None)
     return found

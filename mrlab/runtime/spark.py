@@ -19,9 +19,11 @@ from mrlab.io.segments import Segment
 from mrlab.runtime import scratch
 from mrlab.runtime.driver import agreed_types
 from mrlab.runtime.map_task import MapTask
+from mrlab.runtime.plan import Plan
 from mrlab.runtime.reduce_task import ReduceTask
+from mrlab.runtime.report import Report
 from mrlab.runtime.sending import pack, pack_failure, unpack, unpack_outcome
-from mrlab.runtime.task import Plan, Report, Task
+from mrlab.runtime.task import MACHINE_LOST, Task
 
 _SHARE = (
     "On Spark, the input and the output must be on storage that every worker sees at the same path, as "
@@ -142,7 +144,7 @@ class _Executor:
         try:
             report = task.attempt(plan, context.attemptNumber())
             if context.attemptNumber() < plan.fail.count(task.id):
-                raise TaskError("Its machine was lost just before the task could commit.")
+                raise TaskError(MACHINE_LOST)
             return report
         except TaskError as error:
             why = self.shared / f"{task.id}-{context.taskAttemptId():09}.why"

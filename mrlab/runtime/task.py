@@ -1,75 +1,40 @@
-"""What map and reduce tasks share: their plan, their attempts, their part file and their report."""
+"""What map and reduce tasks share: attempts, counting, calling the learner's code, and the part file."""
 
 import gc
 import os
-from collections.abc import Iterable, Iterator, Mapping
+import sys
+import time
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
-from itertools import chain, compress, count
+from itertools import chain, compress, islice, repeat
+from operator import length_hint
 from pathlib import Path
 from typing import Any
 
 from mrlab.errors import TaskError, as_task_error
-from mrlab.io.batch import Batch, Pair
+from mrlab.formats.splits import Split
+from mrlab.io.chunks import chunks_of
 from mrlab.io.segments import Segment
 from mrlab.io.writables import Types
+from mrlab.runtime.collector import Collector, Sized, Stage
 from mrlab.runtime.context import Context
-from mrlab.runtime.counters import Name
-from mrlab.runtime.watch import Sample, Watch
-from mrlab.stages.emit import Emitter, UnfitBatch
-from mrlab.stages.merge import MergePass
-from mrlab.stages.split import Split
+from mrlab.runtime.plan import Plan, task_conf
+from mrlab.runtime.progress import reporting
+from mrlab.runtime.report import Report
+from mrlab.stages import Pair
+
+MACHINE_LOST = "Its machine was lost just before the task could commit."
 
 
-@dataclass
-class Plan:
-    """All that a task needs to know of its run."""
+class Tally:
+    """Counts the items that are taken from it, with no Python step for each."""
 
-    job: Any
-    conf: Mapping[str, Any]
-    map_output_types: Types | None
-    output_types: Types | None
-    scratch: Path
-    """For spill files."""
-    parts: Path
-    """For part files, until the job is committed."""
-    kept: Path | None = None
-    """For a typed copy of the output, which `Run.records` reads."""
-    fail: tuple[str, ...] = ()
-    """A task's id for each of its attempts that is to fail."""
-    watch: Watch = field(default_factory=Watch)
-    shows_progress: bool = True
-    fair_share: float = float("inf")
-    """A map task with more bytes than this would leave cores idle, so it takes a second process."""
+    def __init__(self, items: Iterable[Any] = ()) -> None:
+        self.tickets = repeat(True, sys.maxsize)
+        self.items = compress(items, self.tickets)
 
-
-@dataclass
-class Spill:
-    records: int
-    used: int
-    segments: list[Segment]
-    combined: bool
-
-
-@dataclass
-class Report:
-    """What a task decided and left behind."""
-
-    id: str
-    samples: list[Sample]
-    label: str
-    """The task and its split, for messages."""
-    types: Types | None = None
-    counters: dict[Name, int] = field(default_factory=dict)
-    failures: list[str] = field(default_factory=list)
-    spills: list[Spill] = field(default_factory=list)
-    passes: list[MergePass] = field(default_factory=list)
-    combined_at_merge: bool = False
-    output: list[Segment] = field(default_factory=list)
-    """A map task's segment for each reducer."""
-    part: str | None = None
-    part_size: int = 0
-    kept: Segment | None = None
+    def taken(self) -> int:
+        return sys.maxsize - length_hint(self.tickets)
 
 
 class Task:
@@ -82,10 +47,14 @@ class Task:
         """One attempt at the task."""
         raise NotImplementedError
 
+    def share_done(self) -> float:
+        """How much of its input the attempt has taken, from 0 to 1."""
+        raise NotImplementedError
+
     def run(self, plan: Plan) -> Report:
         """Try until an attempt succeeds. A failed attempt leaves nothing: no output, and no counts."""
         failures: list[str] = []
-        doomed = plan.fail.count(self.id)
+        doomed = plan.fail.count(self.id)  # So many attempts are to fail, though nothing is wrong.
         while True:
             try:
                 report = self.attempt(plan, len(failures))
@@ -97,34 +66,65 @@ class Task:
                 if len(failures) >= doomed:
                     report.failures = failures
                     return report
-                self._discard()
-                failures.append("Its machine was lost just before the task could commit.")
+                self.discard()
+                failures.append(MACHINE_LOST)
 
-    def attempt(self, plan: Plan, number: int, careful_after: Mapping[str, int] | None = None) -> Report:
+    def prepare(self, plan: Plan, attempt: int) -> None:
         self.plan, self.job, self.watch = plan, plan.job, plan.watch
-        self.context = Context(plan.conf, self.id, number, self.split)
+        self.context = Context(task_conf(plan.job), self.id, attempt, self.split)
         label = f"{self.id} (split {self.split})" if self.split else self.id
-        self.report = Report(self.id, self.watch.begin(self.context), label)
-        self._careful_after = careful_after or {}
+        self.report = Report(self.id, self.watch.begin(self.context), label, process=os.getpid())
         self._files: set[str] = set()
-        self._pass_numbers = count()
-        try:
-            with _seldom_collecting(), _no_exit():
-                self.work()
-        except Exception as error:
-            self._discard()
-            if isinstance(error, UnfitBatch) and not careful_after:
-                return self.attempt(plan, number, {error.stage: error.after})
-            failure = as_task_error(error)
-            failure.task, failure.source = self.id, self._source_of(failure)
-            raise failure  # noqa: B904 (its cause is set)
-        self.report.counters = self.context.counts()
+        self._tallies: dict[str, list[Tally]] = {}
+
+    def attempt(self, plan: Plan, number: int) -> Report:
+        self.prepare(plan, number)
+        self.report.start, began = time.time(), time.perf_counter()
+        with self.guarded(), reporting(plan, self.id, self.share_done):
+            self.work()
+        self.report.seconds = time.perf_counter() - began
         return self.report
 
-    def emitter(self, stage: str, types: Types | None) -> Emitter:
-        return Emitter(
-            stage, types, 0 if self.watch.careful else self._careful_after.get(stage, float("inf"))
-        )
+    @contextmanager
+    def guarded(self) -> Iterator[None]:
+        """Add up the counters if all goes well. If not, clear away, and say where it went wrong."""
+        usual = gc.get_threshold()
+        gc.set_threshold(200_000, 50, 100)  # Or the collector would walk a full buffer again and again.
+        try:
+            with self.context.resources:
+                yield
+        except (Exception, SystemExit) as error:
+            self.discard()
+            failure = as_task_error(error)
+            failure.task, failure.source = self.id, failure.source or self._source_of(failure)
+            raise failure  # noqa: B904 (its cause is set)
+        finally:
+            gc.set_threshold(*usual)
+        self.context.count(**{name: self.counted_so_far(name) for name in self._tallies})
+        self.report.counters = self.context.counts()
+
+    def counted(self, items: Iterable[Any], counter: str) -> Iterator[Any]:
+        """The items, added to one of Hadoop's counters as they are taken."""
+        return self.tally(items, counter).items
+
+    def tally(self, items: Iterable[Any], counter: str) -> Tally:
+        self._tallies.setdefault(counter, []).append(tally := Tally(items))
+        return tally
+
+    def counted_so_far(self, counter: str) -> int:
+        return sum(tally.taken() for tally in self._tallies.get(counter, []))
+
+    def call(self, stage: Stage, role: str, inputs: Iterator[Pair], types: Types | None) -> Iterator[Sized]:
+        """Run the job's "mapper", "combiner" or "reducer" in its stage, and check all that it yields.
+
+        The first pair is taken at once, as it settles any types that were not declared.
+        """
+        collector = Collector(role, types)
+        pairs = collector.run(stage, getattr(self.job, role), self.watch.inputs(role, inputs), self.context)
+        pairs = self.watch.outputs(role, pairs, collector)
+        first = list(islice(pairs, 1))
+        self.report.types = collector.types
+        return chain(first, pairs)
 
     def segment(self, name: str, partition: int, folder: Path | None = None) -> Segment:
         """A new, empty segment at the end of this attempt's file of that name."""
@@ -132,76 +132,27 @@ class Task:
         self._files.add(path)
         return Segment(f"{self.id}/{name}", partition, path, None if folder else self.job.map_output_codec)
 
-    def counted(self, items: Iterable[Pair], counter: str) -> Iterator[Pair]:
-        """The items, counted as they are taken."""
-        taken = count(1)
-
-        def add_up() -> Iterator[Pair]:
-            self.context.count(**{counter: next(taken) - 1})
-            yield from ()
-
-        return chain(compress(items, taken), add_up())
-
-    def tallied(self, batches: Iterable[Batch], counter: str) -> Iterator[Batch]:
-        """The batches, with their records counted."""
-        for batch in batches:
-            self.context.count(**{counter: len(batch.keys)})
-            yield batch
-
-    def pass_segment(self, partition: int) -> Segment:
-        """Where a merge that cannot be done at once puts its next pass."""
-        return self.segment(f"pass{next(self._pass_numbers)}", partition)
-
-    def started(self, batches: Iterator[Batch], emitter: Emitter) -> Iterator[Batch]:
-        """Run the learner's code up to its first batch, which settles any types that were not declared."""
-        batches = self.watch.outputs(batches, emitter)
-        first = next(batches, None)
-        self.report.types = emitter.types
-        return chain([first] if first else [], batches)
-
-    def write_part(self, batches: Iterator[Batch]) -> None:
+    def write_part(self, pairs: Iterator[Sized]) -> None:
         """With no pairs and no declared types, the part waits until other tasks have shown the types."""
         if not (types := self.report.types):
             return
+        chunks = chunks_of(pairs, types)
         if self.plan.kept:
             self.report.kept = self.segment("records", self.number, self.plan.kept)
-            batches = self.report.kept.copy(batches, types)
+            chunks = self.report.kept.copy(chunks, types)
         self.report.part = self.job.output_format.part_name(self.kind, self.number)
         self._files.add(path := os.path.join(self.plan.parts, self.report.part))
         with open(path, "wb") as file:
-            self.job.output_format.write_batches(file, batches, types, self.context)
-        for _ in batches:  # A learner's format may stop early; the task still runs to its end.
+            self.job.output_format.write_chunks(file, chunks, types, self.context)
+        for _ in chunks:  # A learner's format may stop early; the task still runs to its end.
             pass
 
-    def _source_of(self, failure: TaskError) -> str:
-        if self.split and failure.stage == "mapper" and failure.record:
-            place = self.context.cursor.place()
-            return f"{place.piece.name}, offset {place.start}"
-        return self.watch.locate(failure) or (f"split {self.split}" if self.split else "")
-
-    def _discard(self) -> None:
+    def discard(self) -> None:
         for path in self._files:
             with suppress(OSError):
                 os.remove(path)
 
-
-@contextmanager
-def _no_exit() -> Iterator[None]:
-    """A learner's exit() would end the whole program, with no output and no word why."""
-    try:
-        yield
-    except SystemExit as error:
-        failure = as_task_error(error)
-        failure.args = ("SystemExit: your code called exit(). To skip a record, `return` instead.",)
-        raise failure from error
-
-
-@contextmanager
-def _seldom_collecting() -> Iterator[None]:
-    """Python's cycle collector would walk a full sort buffer again and again, and find nothing."""
-    usual = gc.get_threshold()
-    gc.set_threshold(200_000, 50, 100)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*usual)
+    def _source_of(self, failure: TaskError) -> str:
+        if self.split and failure.stage in ("mapper", "partitioner") and failure.record:
+            return f"{self.context.cursor.piece.name}, offset {self.context.cursor.start}"
+        return self.watch.locate(failure) or (f"split {self.split}" if self.split else "")

@@ -5,11 +5,10 @@ from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from mrlab.errors import TaskError, brief
-from mrlab.io.batch import Batch, Pair
 from mrlab.io.segments import Segment
 from mrlab.io.writables import Types
 from mrlab.runtime.context import Context
-from mrlab.stages.emit import Emitter
+from mrlab.stages import Pair
 
 SAMPLE_SIZE = 5
 SAMPLED_TASKS = 50
@@ -24,10 +23,7 @@ class Sample(NamedTuple):
 
 
 class Watch:
-    """A task passes each stream through here. This one notes the first few records and touches nothing."""
-
-    careful = False
-    """Whether each pair is to be checked the moment it is yielded."""
+    """A task passes each stream through here. This one notes the first few records, and then costs nothing."""
 
     def begin(self, context: Context) -> list[Sample]:
         """An attempt starts. The list will hold its samples."""
@@ -36,32 +32,32 @@ class Watch:
         self.samples: list[Sample] = []
         return self.samples
 
-    def inputs(self, inputs: Iterator[Pair], emitter: Emitter) -> Iterator[Pair]:
-        """Records on their way into a mapper, or groups into a combiner or reducer."""
-        if emitter.stage != "mapper":
-            return inputs
-        return chain((self._note("read", pair) for pair in islice(inputs, self.sample_size)), inputs)
+    def inputs(self, role: str, inputs: Iterator[Pair]) -> Iterator[Pair]:
+        """Records on their way into the "mapper", or (key, values) into the "combiner" or "reducer"."""
+        return self._sampled("read", inputs) if role == "mapper" else inputs
 
-    def outputs(self, batches: Iterator[Batch], emitter: Emitter) -> Iterator[Batch]:
-        """What a mapper, combiner or reducer yields."""
-        if emitter.stage != "combiner":
-            for batch in islice(batches, 1):
-                for pair in islice(zip(*batch), self.sample_size):
-                    self._note(emitter.stage, pair)
-                yield batch
-        yield from batches
+    def outputs(self, role: str, records: Iterator[Any], collector: Any) -> Iterator[Any]:
+        """What that code yields, as (key, value, size). By then the collector has their `types`."""
+        return records if role == "combiner" else self._sampled(role, records)
 
-    def moved(
-        self, batches: Iterator[Batch], types: Types, to: Segment, sources: Iterable[Segment] | None = None
-    ) -> Iterator[Batch]:
-        """Records merged from `sources`, or else sorted from the buffer, on their way to a segment."""
-        return batches
+    def sorted(self, items: Iterable[tuple[Any, list[Any]]], types: Types, to: Segment) -> Iterable[Any]:
+        """Each key of one partition of a spill, with its values, on their way to the combiner or the segment."""
+        return items
+
+    def merged(
+        self, records: Iterator[Pair], types: Types, to: Segment, sources: list[Segment]
+    ) -> Iterator[Pair]:
+        """Records from several segments, on their way to a map's output or to a reducer."""
+        return records
 
     def locate(self, error: TaskError) -> str:
-        """The input behind the record that a combiner, reducer or partitioner failed on, if known."""
+        """The input behind the record that a combiner, reducer or key function failed on, if known."""
         return ""
 
-    def _note(self, stage: str, pair: Pair) -> Pair:
-        texts: Any = (brief(side[:200] if isinstance(side, bytes) else side) for side in pair)
-        self.samples.append(Sample(stage, *texts))
-        return pair
+    def _sampled(self, stage: str, records: Iterator[Any]) -> Iterator[Any]:
+        def note(record: Any) -> Any:
+            key, value = (brief(side[:200] if isinstance(side, bytes) else side) for side in record[:2])
+            self.samples.append(Sample(stage, key, value))
+            return record
+
+        return chain(map(note, islice(records, self.sample_size)), records)

@@ -1,75 +1,26 @@
-"""Grouping: cut sorted records into runs, one for each reduce call.
+"""Group: cut sorted records into runs, one for each reduce call.
 
-Grouping moves nothing. It compares each key with the one before, and starts a new group where they
-differ. So records that belong together must already be side by side, in the same partition.
+Grouping moves nothing and collects nothing. It looks at each record in turn, and starts a new group
+where the key changes. So records that belong together must already be side by side, and a group's
+values stream past the reducer once, however many there are.
+
+A job's `group_key` (Hadoop: the grouping comparator) names the part of the key that must change.
 """
 
-from collections.abc import Callable, Generator, Iterable, Iterator
-from itertools import chain, compress, count, pairwise
-from operator import ne
+from collections.abc import Callable, Iterable, Iterator
+from itertools import groupby
 from typing import Any
 
-from mrlab.io.batch import Batch
-from mrlab.io.writables import Writable
-from mrlab.stages.calls import apply_to_keys
-from mrlab.stages.values import EXPIRED, KeyedValues, Values, expired
 
+def group(items: Iterable[Any], key: Callable[[Any], Any]) -> Iterator[tuple[Any, Iterator[Any]]]:
+    """Yield (what `key` gives, the run of neighbours for which it gives that). Hadoop: ReduceContextImpl.
 
-def group(
-    batches: Iterable[Batch], key_type: Writable, group_key: Callable[[Any], Any] | None = None
-) -> Iterator[tuple[Any, Values]]:
-    """Yield (first key, values) for each run. Hadoop: ReduceContextImpl, with the grouping comparator.
+    Here the last word was not sorted into place, so the a's come apart:
 
-    >>> from mrlab import Text
-    >>> records = [Batch(["ant", "ape", "bee"], [1, 2, 3])]
-    >>> [(key, list(values)) for key, values in group(records, Text, group_key=lambda word: word[0])]
-    [('ant', [1, 2]), ('bee', [3])]
+    >>> for letter, run in group(["ant", "ape", "bee", "asp"], key=lambda word: word[0]):
+    ...     print(letter, list(run))
+    a ['ant', 'ape']
+    b ['bee']
+    a ['asp']
     """
-    if group_key is None:
-        return _runs(((key_type.plain(keys), keys, values) for keys, values in batches), Values)
-    marked = ((apply_to_keys(group_key, b.keys, "group_key"), b.keys, list(zip(*b))) for b in batches)
-    return _runs(marked, KeyedValues)
-
-
-def _runs(batches: Iterator[tuple[list[Any], ...]], kind: type[Values]) -> Iterator[tuple[Any, Values]]:
-    """From batches of (marks, keys, items), the first key and the items of each run of equal marks."""
-
-    batch = next(batches, None)
-
-    def changes(marks: list[Any]) -> Iterator[int]:
-        return compress(count(1), map(ne, marks, marks[1:]))
-
-    def last_run(mark: Any, items: list[Any]) -> Iterator[list[Any]]:
-        """A batch's last run may go on in later batches, and is never held in memory whole."""
-        nonlocal batch
-        yield items
-        while (batch := next(batches, None)) and batch[0][0] == mark:
-            end = None if batch[0].count(mark) == len(batch[0]) else next(changes(batch[0]), None)
-            yield batch[2][:end]
-            if end:
-                batch = tuple(column[end:] for column in batch)
-                return
-
-    while batch:
-        marks, keys, items = batch
-        starts = [0, *changes(marks)]
-        for start, end in pairwise(starts):
-            values = kind()
-            values._key = key = keys[start]
-            values._items = iter(items[start:end])
-            yield key, values
-            values._items = EXPIRED
-        values, parts = kind(), last_run(marks[-1], items[starts[-1] :])
-        values._key, values._parts = keys[starts[-1]], _unless_expired(parts, values)
-        values._items = chain.from_iterable(values._parts)
-        yield values._key, values
-        values._items, values._parts = EXPIRED, None
-        for _ in parts:  # Pass over what the reducer left unread.
-            pass
-
-
-def _unless_expired(parts: Iterator[list[Any]], values: Values) -> Generator[list[Any], None, None]:
-    for part in parts:  # noqa: UP028 (Closing this must not close `parts`.)
-        yield part
-    if values._items is EXPIRED:
-        expired()
+    return groupby(items, key)

@@ -1,59 +1,58 @@
-"""Partitioning: choose a reducer for each pair. It only chooses; `reducers` says how many there are."""
+"""Partition: choose a reducer for each pair.
 
-from collections.abc import Callable
-from numbers import Integral
+Each map task chooses alone, and yet all pairs of one key must meet at one reducer. So the choice
+is worked out from the key, by a rule that gives the same answer on every machine.
+"""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
 from typing import Any
 
-from mrlab.errors import TaskError, as_task_error, brief, first_line
-from mrlab.io.batch import Batch
-from mrlab.io.types import writable_of
-from mrlab.io.writables import Writable
 
+def hash_partition(hash_code: int, reducers: int) -> int:
+    """The default: drop the sign bit of the key's hash, and take the remainder. Hadoop: HashPartitioner.
 
-class KeyPartitioner:
-    """A partitioner that looks at the key alone, and so is asked only once for each distinct key."""
+    The hash is a 32-bit Java int, and may be negative. Those of Text "a" and "é" are 128 and -1017.
 
-    def partitions(self, keys: list[Any], key_type: Writable, reducers: int) -> list[int]:
-        raise NotImplementedError
-
-    def __call__(self, key: Any, value: Any, reducers: int) -> int:
-        return self.partitions([key], writable_of(key), reducers)[0]
-
-
-class HashPartitioner(KeyPartitioner):
-    """The default: drop the sign bit of the key's hash, and take the remainder.
-
-    >>> HashPartitioner()("a", 1, reducers=3)  # The hash of Text "a" is 128.
-    2
+    >>> hash_partition(128, reducers=3), hash_partition(-1017, reducers=3)
+    (2, 2)
     """
-
-    def partitions(self, keys: list[Any], key_type: Writable, reducers: int) -> list[int]:
-        return [(code & 0x7FFFFFFF) % reducers for code in key_type.hashes(keys)]
-
-    def __repr__(self) -> str:
-        return "HashPartitioner()"
+    return (hash_code & 0x7FFFFFFF) % reducers
 
 
-def partition_each(partitioner: Callable[[Any, Any, int], int], batch: Batch, reducers: int) -> list[int]:
-    """Ask a learner's partitioner about every pair, and check its answers.
+def range_partition(key: Any, cuts: Sequence[Any]) -> int:
+    """Count the cut keys at or below this key. Hadoop: TotalOrderPartitioner.
 
-    >>> partition_each(lambda word, count, reducers: len(word) % reducers, Batch(["a", "be"], [1, 1]), 2)
-    [1, 0]
+    Each reducer then has a range of keys, and the part files, end to end, are sorted.
+
+    >>> [range_partition(word, cuts=["g", "p"]) for word in ["ant", "g", "zebra"]]
+    [0, 1, 2]
     """
-    chosen: list[int] = []
-    try:
-        for key, value in zip(*batch):
-            answer = partitioner(key, value, reducers)
-            if not ((type(answer) is int or isinstance(answer, Integral)) and 0 <= answer < reducers):
-                raise TaskError(
-                    f"Illegal partition for {brief(key)} ({brief(answer)}).\n"
-                    f"With {reducers} reducers, the partitioner must return a whole number from 0 to "
-                    f"{reducers - 1}. End it with `% reducers`, or give the job more reducers."
-                )
-            chosen.append(answer)
-    except Exception as error:
-        failure = as_task_error(error)
-        failure.stage, failure.record = "partitioner", brief((key, value))
-        failure.line = failure.line or first_line(partitioner)
-        raise failure  # noqa: B904 (its cause is set)
-    return chosen
+    return bisect_right(cuts, key)
+
+
+def interval_sample(keys: Iterable[Any], frequency: float) -> list[Any]:
+    """Cuts are chosen from a sample. Keep a key whenever less than this share has been kept.
+
+    Hadoop: InputSampler.IntervalSampler.
+
+    >>> interval_sample("abcdefgh", 0.25)
+    ['a', 'e']
+    """
+    sample: list[Any] = []
+    for seen, key in enumerate(keys, 1):
+        if len(sample) / seen < frequency:
+            sample.append(key)
+    return sample
+
+
+def deal(items: Iterable[Any], choices: Iterable[int], reducers: int) -> list[list[Any]]:
+    """Put each item in the partition that was chosen for it. There is one for each reducer, even if empty.
+
+    >>> deal(["ant", "bee", "cat"], [2, 0, 2], reducers=3)
+    [['bee'], [], ['ant', 'cat']]
+    """
+    partitions: list[list[Any]] = [[] for _ in range(reducers)]
+    for item, choice in zip(items, choices):
+        partitions[choice].append(item)
+    return partitions

@@ -1,59 +1,19 @@
-"""Splitting: cut the input into byte ranges, one for each map task.
+"""Split: cut the input into byte ranges, one for each map task.
 
-A split is only a note of a file, a start and a length. Nothing is copied, and but for
-`split_by_lines` nothing is even read, so a cut may fall in the middle of a record.
+A split is only a start and a length. Nothing is copied, and no byte is looked at, so a cut may fall
+in the middle of a record. The reader deals with that.
 """
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
-from pathlib import Path
-
-from mrlab.formats.listing import InputFile
+from collections.abc import Iterable, Iterator
+from typing import Any
 
 SLOP = 1.1
 """The last split may be up to 10% too long, which saves starting a task for a few bytes."""
 
-
-@dataclass(frozen=True)
-class FileSplit:
-    path: Path
-    start: int
-    length: int
-    name: str = field(default="", compare=False)
-    """The file's path from the input folder."""
-    follows: bool = field(default=False, compare=False)
-    """Set on a split that starts at 0 and yet is not its file's first."""
-
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "name", self.name or self.path.name)
-
-    @property
-    def end(self) -> int:
-        return self.start + self.length
-
-    @property
-    def pieces(self) -> tuple["FileSplit", ...]:
-        return (self,)
-
-    def __repr__(self) -> str:
-        return f"{self.name}:{self.start}+{self.length}"
-
-
-@dataclass(frozen=True)
-class CombineFileSplit:
-    """Pieces of several files, all for one map task."""
-
-    pieces: tuple[FileSplit, ...]
-
-    @property
-    def length(self) -> int:
-        return sum(piece.length for piece in self.pieces)
-
-    def __repr__(self) -> str:
-        return repr(list(self.pieces))
-
-
-Split = FileSplit | CombineFileSplit
+Range = tuple[int, int]
+"""A start and a length."""
+Piece = tuple[Any, int, int]
+"""A file, and a range of it."""
 
 
 def split_size(block_size: int, min_size: int = 0, max_size: int | None = None) -> int:
@@ -65,59 +25,63 @@ def split_size(block_size: int, min_size: int = 0, max_size: int | None = None) 
     return max(1, min_size, min(max_size or block_size, block_size))
 
 
-def split_file(file: InputFile, size: int) -> Iterator[FileSplit]:
-    """Cut off `size` bytes at a time. Hadoop: FileInputFormat.getSplits.
+def split_file(file_size: int, split_size: int) -> Iterator[Range]:
+    """Cut off `split_size` bytes at a time. Hadoop: FileInputFormat.getSplits.
 
-    >>> list(split_file(InputFile(Path("a"), 210, "a"), 100))
-    [a:0+100, a:100+110]
+    >>> list(split_file(210, 100))
+    [(0, 100), (100, 110)]
     """
     start = 0
-    while (file.size - start) / size > SLOP:
-        yield FileSplit(file.path, start, size, file.name)
-        start += size
-    yield FileSplit(file.path, start, file.size - start, file.name)
+    while (file_size - start) / split_size > SLOP:
+        yield start, split_size
+        start += split_size
+    yield start, file_size - start
 
 
-def split_by_lines(file: InputFile, line_starts: Iterable[int], lines: int) -> Iterator[FileSplit]:
-    """A split for every so many lines. Hadoop: NLineInputFormat.getSplitsForFile.
+def split_by_lines(file_size: int, line_starts: Iterable[int], lines: int) -> Iterator[Range]:
+    """A split for every so many lines. Hadoop: NLineInputFormat, which must read the file to find them.
 
-    A reader skips the line in which its split starts, so each split starts one byte early.
+    A reader skips the line in which its split starts. So each cut is made one byte early, on the
+    line end before the split's first line.
 
-    >>> list(split_by_lines(InputFile(Path("a"), 15, "a"), [0, 3, 6, 9, 12], 2))
-    [a:0+5, a:5+6, a:11+3]
+    >>> list(split_by_lines(15, [0, 3, 6, 9, 12], lines=2))
+    [(0, 5), (5, 6), (11, 3)]
     """
-    firsts = [start for number, start in enumerate(line_starts) if number % lines == 0]
-    for first, after in zip(firsts, [*firsts[1:], file.size]):
-        start = max(first - 1, 0)
-        yield FileSplit(file.path, start, after - 1 - start, file.name, follows=first == 1)
+    firsts = [offset for number, offset in enumerate(line_starts) if number % lines == 0]
+    for first, next_first in zip(firsts, [*firsts[1:], file_size]):
+        start, end = max(first - 1, 0), next_first - 1
+        yield start, end - start
 
 
-def combine_files(
-    files: Iterable[InputFile], max_size: int | None, is_splitable: Callable[[Path], bool]
-) -> Iterator[CombineFileSplit]:
-    """Pack pieces of files into a split until it holds `max_size`. Hadoop: CombineFileInputFormat.
+def cut_into_pieces(file_size: int, max_size: int | None) -> Iterator[Range]:
+    """Hadoop's CombineFileInputFormat first cuts each file into pieces of at most `max_size`.
 
-    >>> files = [InputFile(Path(name), size, name) for name, size in [("a", 17), ("b", 51), ("c", 34)]]
-    >>> list(combine_files(files, 40, lambda path: True))
-    [[a:0+17, b:0+25], [b:25+26, c:0+34]]
+    >>> list(cut_into_pieces(91, 40))
+    [(0, 40), (40, 25), (65, 26)]
     """
-    waiting: list[FileSplit] = []
-    total = 0
-    for file in files:
-        for piece in _pieces(file, max_size if is_splitable(file.path) else None):
-            waiting.append(piece)
-            total += piece.length
-            if max_size and total >= max_size:
-                yield CombineFileSplit(tuple(piece for piece in waiting if piece.length))
-                waiting, total = [piece for piece in waiting if not piece.length], 0  # Empty files go last.
-    if waiting:
-        yield CombineFileSplit(tuple(waiting))
-
-
-def _pieces(file: InputFile, max_size: int | None) -> Iterator[FileSplit]:
     start = 0
-    while max_size and (left := file.size - start) > max_size:
+    while max_size and (left := file_size - start) > max_size:
         length = left // 2 if left < 2 * max_size else max_size  # Two halves, rather than one and a sliver.
-        yield FileSplit(file.path, start, length, file.name)
+        yield start, length
         start += length
-    yield FileSplit(file.path, start, file.size - start, file.name)
+    yield start, file_size - start
+
+
+def combine_files(pieces: Iterable[Piece], max_size: int | None) -> Iterator[list[Piece]]:
+    """Then it adds pieces to a split until the split holds `max_size` bytes or more.
+
+    >>> list(combine_files([("a", 0, 17), ("b", 0, 25), ("b", 25, 26)], max_size=40))
+    [[('a', 0, 17), ('b', 0, 25)], [('b', 25, 26)]]
+    """
+    waiting: list[Piece] = []
+    total = 0
+    for file, start, length in pieces:
+        waiting.append((file, start, length))
+        total += length
+        if max_size and total >= max_size:
+            yield [(file, start, length) for file, start, length in waiting if length > 0]
+            # Empty files wait for the very last split.
+            waiting = [(file, start, length) for file, start, length in waiting if length == 0]
+            total = 0
+    if waiting:
+        yield waiting

@@ -9,10 +9,10 @@ from typing import Any
 from mrlab.errors import MRLabError, brief
 from mrlab.formats.input_formats import CombineFileInputFormat
 from mrlab.formats.listing import InputFile
+from mrlab.formats.partitioners import HashPartitioner
 from mrlab.io.types import declared_types
 from mrlab.io.writables import Text
 from mrlab.job.job import Job
-from mrlab.stages.partition import HashPartitioner
 from mrlab.streaming import settings
 from mrlab.streaming.aggregate import aggregate, combine
 from mrlab.streaming.key_fields import KeyFieldBasedComparator, KeyFieldBasedPartitioner

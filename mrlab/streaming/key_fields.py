@@ -10,9 +10,9 @@ from functools import reduce
 from typing import Any, NamedTuple
 
 from mrlab.errors import MRLabError, brief
-from mrlab.io.strings import hash_bytes
+from mrlab.formats.partitioners import KeyPartitioner
+from mrlab.io.hashing import hash_bytes
 from mrlab.io.writables import Writable
-from mrlab.stages.partition import KeyPartitioner
 
 _OPTION = re.compile(r"-k([1-9]\d*)(?:\.([1-9]\d*))?[nr]*(?:,(\d+)(?:\.(\d+))?[nr]*)?|-n|-r|-nr")
 _NUMBER = re.compile(rb"-?(\d+\.?\d*|\.\d+)")

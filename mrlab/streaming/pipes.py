@@ -10,9 +10,8 @@ from typing import Any
 from mrlab.formats.input_formats import SequenceFileInputFormat, TextInputFormat
 from mrlab.io.types import writable_of
 from mrlab.io.writables import BytesWritable, Text, Types, Writable
+from mrlab.runtime.task_code import Mapper, Reducer
 from mrlab.stages import Pair
-from mrlab.stages.map import Mapper
-from mrlab.stages.reduce import Reducer
 from mrlab.streaming.script import Script
 from mrlab.streaming.settings import setting
 

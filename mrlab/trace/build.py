@@ -6,12 +6,26 @@ from mrlab.io import ifile
 from mrlab.io.segments import Segment
 from mrlab.runtime.counters import Counters
 from mrlab.runtime.map_task import MapTask
-from mrlab.runtime.task import Report
+from mrlab.runtime.report import Report
 from mrlab.trace.link import Links
 from mrlab.trace.model import SegmentTrace, SpillTrace, TaskTrace
 
 
-def map_trace(task: MapTask, report: Report, links: Links) -> TaskTrace:
+def task_traces(
+    tasks: Sequence[MapTask], maps: list[Report], reduces: list[Report], links: Links
+) -> tuple[list[TaskTrace], list[TaskTrace]]:
+    map_traces = [_map_trace(task, report, links) for task, report in zip(tasks, maps)]
+    reduce_traces = [
+        _reduce_trace(number, report, map_traces, links) for number, report in enumerate(reduces)
+    ]
+    by_start = sorted(maps + reduces, key=lambda report: report.start)
+    workers = list(dict.fromkeys(report.process for report in by_start))
+    for trace, report in zip(map_traces + reduce_traces, maps + reduces):
+        trace.worker, trace.start = workers.index(report.process), report.start - by_start[0].start
+    return map_traces, reduce_traces
+
+
+def _map_trace(task: MapTask, report: Report, links: Links) -> TaskTrace:
     trace = _task(report, links)
     trace.split, trace.input_format = task.split, task.input_format
     emitted = 0
@@ -30,7 +44,7 @@ def map_trace(task: MapTask, report: Report, links: Links) -> TaskTrace:
     return trace
 
 
-def reduce_trace(partition: int, report: Report, maps: Sequence[TaskTrace], links: Links) -> TaskTrace:
+def _reduce_trace(partition: int, report: Report, maps: Sequence[TaskTrace], links: Links) -> TaskTrace:
     trace = _task(report, links)
     trace.segments = fetched = [task.segments[partition] for task in maps]
     count = sum(segment.count for segment in fetched)
@@ -51,6 +65,9 @@ def _task(report: Report, links: Links) -> TaskTrace:
         outputs=links.outputs[report.id],
         part=report.part,
         part_size=report.part_size,
+        seconds=report.seconds,
+        hot_key=report.hot_key,
+        hot_key_records=report.hot_key_records,
     )
 
 
@@ -75,7 +92,9 @@ def _passes(final: SegmentTrace, sources: list[SegmentTrace], report: Report) ->
     for inputs, output in report.passes:
         if output.partition == final.partition:
             names = [segment.name for segment in inputs]
-            ids = sorted((id for name in names for id in waiting.pop(name).records), key=position.__getitem__)
+            ids = sorted(
+                (id for name in names for id in waiting.pop(name).records), key=lambda id: position.get(id, 0)
+            )
             done = SegmentTrace(
                 output.name, output.partition, output.records, output.size, names, False, ids, [], ids
             )

@@ -1,13 +1,42 @@
 """From the logged streams of a run to numbered records with parents."""
 
 from collections import defaultdict, deque
+from dataclasses import dataclass, field
 from typing import Any
 
-from mrlab.io.batch import Batch, Pair
+from mrlab.io.writables import Types
+from mrlab.stages import Pair
 from mrlab.trace.model import Call, Ids, Record
-from mrlab.trace.recorder import Calls, Log, Move
 
 Where = tuple[str, int]
+
+
+@dataclass
+class Calls:
+    """One run of a mapper, combiner or reducer. Logged pairs are frozen."""
+
+    role: str
+    types: Types | None = None
+    inputs: list[Any] = field(default_factory=list)
+    """For each call, a mapper's (key, value, place), or the pairs of a group."""
+    starts: list[int] = field(default_factory=list)
+    """For each call, how many pairs had been yielded before it."""
+    end: int | None = None
+    """How many pairs had been yielded when the inputs ran out."""
+    outputs: list[Pair] = field(default_factory=list)
+
+
+@dataclass
+class Move:
+    """Records on their way to a segment, from the segments named or else from the sort buffer."""
+
+    name: str
+    partition: int
+    sources: list[str] | None
+    records: list[Pair] = field(default_factory=list)
+
+
+Log = list[Calls | Move]
 
 
 class Links:
@@ -21,7 +50,7 @@ class Links:
         self.sorted: dict[Where, Ids] = defaultdict(list)
         self.stored: dict[Where, Ids] = defaultdict(list)
         self.last_group: Ids = []
-        self._plain: dict[int, Pair] = {}
+        self._frozen: dict[int, Pair] = {}
         self._buffered = self._queues([])
         for task, log in logs.items():
             for entry in log:
@@ -34,7 +63,7 @@ class Links:
         waiting = self._buffered
         if move.sources is not None:
             waiting = self._queues([id for name in move.sources for id in self.stored[name, move.partition]])
-        ids = [waiting[record].popleft() for record in move.records]
+        ids = _taken(waiting, move.records)
         for id in ids:
             self.records[id].partition = move.partition
         self._where = move.name, move.partition
@@ -43,25 +72,24 @@ class Links:
     def _queues(self, ids: Ids) -> dict[Pair, deque[int]]:
         queues: dict[Pair, deque[int]] = defaultdict(deque)
         for id in ids:
-            queues[self._plain[id]].append(id)
+            queues[self._frozen[id]].append(id)
         return queues
 
     def _call(self, task: str, run: Calls) -> None:
-        stage = run.emitter.stage
+        stage = run.role
         if stage == "mapper":
             groups = [[self._new("read", task, key, value, place=place)] for key, value, place in run.inputs]
         else:
-            ids = iter(self.sorted[self._where])
-            groups = [[next(ids) for _ in range(size)] for size in run.inputs]
+            waiting = self._queues(self.sorted[self._where])
+            groups = [_taken(waiting, group) for group in run.inputs]
             self.last_group = groups[-1] if groups else []
         inputs = [id for group in groups for id in group]
 
-        pairs: Any = Batch.of(run.outputs)
-        if types := run.emitter.types:
-            pairs = zip(types[0].restore(pairs.keys), types[1].restore(pairs.values))
+        types: Any = run.types
+        pairs = [(types[0].thaw(key), types[1].thaw(value)) for key, value in run.outputs]
         partition = None if stage == "mapper" else self._where[1]
-        outputs = [self._new(stage, task, *pair, partition=partition) for pair in pairs] if types else []
-        self._plain.update(zip(outputs, run.outputs))
+        outputs = [self._new(stage, task, *pair, partition=partition) for pair in pairs]
+        self._frozen.update(zip(outputs, run.outputs))
 
         bounds = [0, *run.starts, len(outputs) if run.end is None else run.end, len(outputs)]
         methods = ["setup", *["map" if stage == "mapper" else "reduce"] * len(groups), "cleanup"]
@@ -81,3 +109,9 @@ class Links:
     def _new(self, stage: str, task: str, key: Any, value: Any, **facts: Any) -> int:
         self.records.append(Record(len(self.records), stage, task, key, value, **facts))
         return len(self.records) - 1
+
+
+def _taken(waiting: dict[Pair, deque[int]], records: list[Pair]) -> Ids:
+    """The last of equal records stays in its queue, as a learner's own stage may give it more than once."""
+    queues = filter(None, map(waiting.get, records))
+    return [queue.popleft() if len(queue) > 1 else queue[0] for queue in queues]

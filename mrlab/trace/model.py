@@ -13,11 +13,11 @@ from typing import Any
 
 from mrlab.errors import MRLabError
 from mrlab.formats.listing import InputFile
+from mrlab.formats.readers import Place
+from mrlab.formats.splits import Split
 from mrlab.io.writables import Types
 from mrlab.runtime.counters import Counters
 from mrlab.runtime.watch import Sample
-from mrlab.stages.read import Place
-from mrlab.stages.split import Split
 
 Ids = list[int]
 
@@ -99,6 +99,14 @@ class TaskTrace:
     """A reducer's input."""
     part: str | None = None
     part_size: int = 0
+    worker: int = 0
+    """The process in which it ran, numbered from 0 in the order that they began."""
+    start: float = 0.0
+    """Seconds from the start of the first task to the start of this one's last attempt."""
+    seconds: float = 0.0
+    hot_key: Any = None
+    """For a reducer, the key of its largest group."""
+    hot_key_records: int = 0
 
 
 @dataclass(repr=False)

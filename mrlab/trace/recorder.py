@@ -1,116 +1,109 @@
 """A watch that logs every stream of a run. It only copies; `link` works out the lineage, if asked."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any
 
 from mrlab.errors import TaskError, brief
-from mrlab.io.batch import Batch, Pair
 from mrlab.io.segments import Segment
 from mrlab.io.writables import Types
 from mrlab.runtime.context import Context
+from mrlab.runtime.values import RecordValues, lend
 from mrlab.runtime.watch import Sample, Watch
-from mrlab.stages.emit import Emitter
-from mrlab.stages.values import EXPIRED, KeyedValues
+from mrlab.stages import Pair
+from mrlab.stages.sort import records_of
+from mrlab.trace.link import Calls, Links, Log, Move
 
-
-@dataclass
-class Calls:
-    """One run of a mapper, combiner or reducer."""
-
-    emitter: Emitter
-    inputs: list[Any] = field(default_factory=list)
-    """For each call, a mapper's (key, value, place), or the size of a group."""
-    starts: list[int] = field(default_factory=list)
-    """For each call, how many pairs had been yielded before it."""
-    end: int | None = None
-    """How many pairs had been yielded when the inputs ran out."""
-    outputs: list[Pair] = field(default_factory=list)
-
-
-@dataclass
-class Move:
-    """Records on their way to a segment, from the segments named or else from the sort buffer."""
-
-    name: str
-    partition: int
-    sources: list[str] | None
-    types: Types
-    records: list[Pair] = field(default_factory=list)
-
-
-Log = list[Calls | Move]
+RECORD_COST = 100
+"""About how many bytes Python needs for a logged record, beyond the record's own."""
 
 
 class Recorder(Watch):
-    """Gives up, and lets the job run on, once it has seen `limit` records."""
+    """Gives up, and lets the job run on, once its logs would take more than `room` bytes."""
 
-    def __init__(self, limit: float) -> None:
-        self.room = limit
+    def __init__(self, room: float) -> None:
+        self.room = room
         self.logs: dict[str, Log] = {}
 
     @property
-    def careful(self) -> bool:  # type: ignore[override]
+    def complete(self) -> bool:
         return self.room >= 0
 
     def begin(self, context: Context) -> list[Sample]:
         self.log = self.logs[context.task_id] = []  # An earlier attempt's log is dropped.
         return super().begin(context)
 
-    def inputs(self, inputs: Iterator[Pair], emitter: Emitter) -> Iterator[Pair]:
-        self.log.append(calls := Calls(emitter))
-        return self._pulled(super().inputs(inputs, emitter), calls)
+    def inputs(self, role: str, inputs: Iterator[Pair]) -> Iterator[Pair]:
+        self.calls = Calls(role)
+        self.log.append(self.calls)
+        if role == "mapper":
+            return self._read(super().inputs(role, inputs), self.calls)
+        return lend(self._grouped(inputs, self.calls, self.types), RecordValues)
 
-    def _pulled(self, inputs: Iterator[Pair], calls: Calls) -> Iterator[Pair]:
-        for key, value in inputs:
-            if not self._has_room(1):
-                yield key, value
-                yield from inputs
-                return
-            calls.starts.append(calls.emitter.count)
-            if calls.emitter.stage == "mapper":
-                calls.inputs.append((key, value, self.context.cursor.place()))
-                yield key, value
-            else:
-                pairs = list(value.with_keys())
-                calls.inputs.append(len(pairs))
-                yield key, (values := KeyedValues.of(pairs))
-                values._items = EXPIRED
-        calls.end = calls.emitter.count
+    def _read(self, records: Iterator[Pair], calls: Calls) -> Iterator[Pair]:
+        for key, value in records:
+            if self.complete:
+                place = self.context.cursor.place()
+                self._spend(len(value) if isinstance(value, str | bytes) else 0)
+                calls.starts.append(len(calls.outputs))
+                calls.inputs.append((key, value, place))
+            yield key, value
+        calls.end = len(calls.outputs)
 
-    def outputs(self, batches: Iterator[Batch], emitter: Emitter) -> Iterator[Batch]:
-        calls = self.log[-1]
-        assert isinstance(calls, Calls)
-        return self._copied(super().outputs(batches, emitter), calls.outputs, emitter)
+    def _grouped(self, groups: Iterator[Pair], calls: Calls, types: Types) -> Iterator[Pair]:
+        for key, values in groups:
+            records = values.with_keys()
+            if self.complete:  # A group is logged whole, even if the reducer leaves some of it unread.
+                calls.starts.append(len(calls.outputs))
+                calls.inputs.append(logged := list[Pair]())
+                records = chain(list(self._while_room(records, logged, types)), records)
+            yield key, records
+        calls.end = len(calls.outputs)
 
-    def moved(
-        self, batches: Iterator[Batch], types: Types, to: Segment, sources: Iterable[Segment] | None = None
-    ) -> Iterator[Batch]:
-        names = None if sources is None else [source.name for source in sources]
-        self.log.append(move := Move(to.name, to.partition, names, types))
-        return self._copied(batches, move.records, move)
+    def outputs(self, role: str, records: Iterator[Any], collector: Any) -> Iterator[Any]:
+        calls, records = self.calls, super().outputs(role, records, collector)
+        for record in records:
+            calls.types = collector.types
+            self._copy(record, calls.outputs, collector.types)
+            yield record
 
-    def _copied(self, batches: Iterator[Batch], copy: list[Pair], typed: Any) -> Iterator[Batch]:
-        for batch in batches:
-            if self._has_room(len(batch.keys)):
-                copy += zip(typed.types[0].plain(batch.keys), typed.types[1].plain(batch.values))
-            yield batch
+    def sorted(self, items: Iterable[tuple[Any, list[Any]]], types: Types, to: Segment) -> Iterable[Any]:
+        move = self._move(to, None, types)
+        if self.complete:
+            for record in records_of(items := list(items)):
+                self._copy(record, move.records, types)
+        return items
 
-    def _has_room(self, records: int) -> bool:
-        self.room -= records
-        return self.room >= 0
+    def merged(
+        self, records: Iterator[Pair], types: Types, to: Segment, sources: list[Segment]
+    ) -> Iterator[Pair]:
+        move = self._move(to, [source.name for source in sources], types)
+        return chain(self._while_room(records, move.records, types), records)
+
+    def _move(self, to: Segment, sources: list[str] | None, types: Types) -> Move:
+        self.types = types
+        self.log.append(move := Move(to.name, to.partition, sources))
+        return move
+
+    def _while_room(self, records: Iterator[Pair], copy: list[Pair], types: Types) -> Iterator[Pair]:
+        while self.complete and (record := next(records, None)):
+            self._copy(record, copy, types)
+            yield record
+
+    def _copy(self, record: Any, copy: list[Pair], types: Types) -> None:
+        if self.complete:
+            key, value = record[:2]
+            copy.append((types[0].freeze(key), types[1].freeze(value)))
+            self._spend(types[0].size(key) + types[1].size(value))
+
+    def _spend(self, size: int) -> None:
+        self.room -= RECORD_COST + size
 
     def locate(self, error: TaskError) -> str:
-        if not (self.careful and error.record):
+        if not (self.complete and error.record):
             return ""
-        from mrlab.trace.link import Links
-
         links = Links(self.logs)
-        task = self.context.task_id
-        if error.stage == "partitioner":
-            made = (links.records[id] for id in links.outputs[task])
-            ids = [record.id for record in made if brief((record.key, record.value)) == error.record]
-        elif error.stage in ("sort_key", "group_key"):
+        if error.stage in ("sort_key", "group_key"):
             made = (record for record in links.records if record.stage != "read")
             ids = [record.id for record in made if f"key {brief(record.key)}" == error.record]
         else:

@@ -13,17 +13,14 @@ from typing import Any
 
 from mrlab.errors import MRLabError, brief
 from mrlab.formats.input_formats import TextInputFormat
-from mrlab.io.batch import Pair, pairs_in
+from mrlab.formats.partitioners import TotalOrderPartitioner
 from mrlab.io.types import writable_of
 from mrlab.job.inputs import InlineRecords, InlineText, Inputs, split_inputs
 from mrlab.job.job import Job
 from mrlab.job.run import Run
-from mrlab.job.submit import task_conf
+from mrlab.job.submit import mapped
 from mrlab.runtime import scratch
-from mrlab.runtime.context import Context
-from mrlab.stages.map import map_records
-from mrlab.stages.read import read_split
-from mrlab.stages.total_order import TotalOrderPartitioner
+from mrlab.stages import Pair
 from mrlab.trace.model import Trace
 from mrlab.views import cells, editing
 
@@ -162,13 +159,10 @@ class Subject:
 
     def sample(self, trace: Trace) -> "Subject":
         """For a run too large to follow: the rest of its job, on the first pairs that its mapper makes."""
-
-        def pairs(split: Any, format: Any) -> Iterator[Pair]:
-            context = Context(task_conf(self.job), split=split)
-            records = islice(read_split(format, split, context), SAMPLED_RECORDS)
-            return pairs_in(map_records(self.job.mapper, records, context))
-
-        every = chain.from_iterable(pairs(*entry) for entry in self.found().splits[:SAMPLED_RECORDS])
+        splits = self.found().splits[:SAMPLED_RECORDS]
+        every = chain.from_iterable(
+            mapped(self.job, split, format, SAMPLED_RECORDS) for split, format in splits
+        )
         inputs = InlineRecords(islice(every, SAMPLED_RECORDS), trace.map_output_types)
         return Subject(self.job.replace(mapper=None, input_format=TextInputFormat()), inputs)
 

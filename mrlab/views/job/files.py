@@ -7,9 +7,9 @@ from typing import Any
 from mrlab.errors import plural
 from mrlab.formats.input_formats import SequenceFileInputFormat
 from mrlab.formats.output_formats import TextOutputFormat
+from mrlab.formats.splits import FileSplit
 from mrlab.io.codecs import codec_of
 from mrlab.io.writables import NullWritable
-from mrlab.stages.split import FileSplit
 from mrlab.trace.model import Record, Trace
 from mrlab.views.job.model import Node
 from mrlab.views.text import LONGEST

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mrlab.io.codecs import codec_of, read_chunks
-from mrlab.io.lines import encoding_named
+from mrlab.io.text_files import encoding_named
 from mrlab.views.phases.layout import ROW, Cell, Span
 from mrlab.views.svg import Svg
 from mrlab.views.text import width

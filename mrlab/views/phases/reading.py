@@ -6,9 +6,9 @@ from itertools import islice
 from typing import Any
 
 from mrlab import FileInputFormat, FileSplit, MRLabError
+from mrlab.formats.readers import Place, read_split
 from mrlab.io.codecs import codec_of
 from mrlab.runtime.context import Context
-from mrlab.stages.read import Place, read_split
 from mrlab.views.phases.layout import Cell, Chip, Flow, Label, Note, stack
 
 MOST_RECORDS = 1_000_000

@@ -10,12 +10,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from mrlab.errors import MRLabError
-from mrlab.io.sequence_header import MAGIC, SYNC_ESCAPE, Header, Source, open_source
+from mrlab.io.sequence_header import MAGIC, Header, Source, open_source
 from mrlab.io.sequence_reader import Stretch, read_stretches
 from mrlab.job.inputs import InlineText
 from mrlab.runtime import scratch
 from mrlab.runtime.sequence_files import write_sequence_file
 from mrlab.stages import Pair
+from mrlab.stages.write import SYNC_ESCAPE
 from mrlab.views.text import label
 
 FIXED_SYNC = b"<<sync--marker>>"

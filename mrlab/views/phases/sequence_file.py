@@ -9,7 +9,8 @@ from typing import Any
 
 from mrlab.errors import plural
 from mrlab.io.codecs import CODECS, codec_named
-from mrlab.io.sequence_writer import BLOCK_SIZE, SYNC_INTERVAL, new_header
+from mrlab.io.sequence_writer import BLOCK_SIZE, new_header
+from mrlab.stages.write import SYNC_INTERVAL
 from mrlab.views.controls import Control, choice, slider, toggle
 from mrlab.views.phases import knobs
 from mrlab.views.phases.layout import Box, Cell, Flow, Label, Note, Page, Span, Strip, Table, bar, stack

@@ -9,8 +9,9 @@ from typing import Any
 from mrlab import CombineFileInputFormat, FileInputFormat, FileSplit, NLineInputFormat
 from mrlab.errors import plural
 from mrlab.formats.listing import InputFile
+from mrlab.formats.splits import Split
 from mrlab.io.codecs import codec_of
-from mrlab.stages.split import SLOP, Split, split_size
+from mrlab.stages.split import SLOP, split_size
 from mrlab.views.phases import knobs
 from mrlab.views.phases.byte_strip import glyphs
 from mrlab.views.phases.layout import Box, Cell, Label, Mark, Page, Span, Strip, Table, end_to_end, stack

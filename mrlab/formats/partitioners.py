@@ -1,29 +1,49 @@
-"""Total order: give each reducer a range of keys, so that the part files, end to end, are sorted."""
+"""The built-in partitioners. They look at the key alone, and so are asked only once for each distinct key."""
 
 import struct
 from bisect import bisect_right
-from collections.abc import Callable, Iterable
-from itertools import pairwise
+from collections.abc import Iterable
+from itertools import pairwise, repeat
 from typing import Any
 
 from mrlab.errors import MRLabError, brief
+from mrlab.io.key_order import KeyFunction, ranking
 from mrlab.io.types import writable_of
 from mrlab.io.writables import Writable
-from mrlab.stages.partition import KeyPartitioner
-from mrlab.stages.sort import ranks
+from mrlab.stages.partition import hash_partition, range_partition
 
-SortKey = Callable[[Any], Any] | None
+
+class KeyPartitioner:
+    def partitions(self, keys: list[Any], key_type: Writable, reducers: int) -> list[int]:
+        raise NotImplementedError
+
+    def __call__(self, key: Any, value: Any, reducers: int) -> int:
+        return self.partitions([key], writable_of(key), reducers)[0]
+
+
+class HashPartitioner(KeyPartitioner):
+    """The default.
+
+    >>> HashPartitioner()("a", 1, reducers=3)  # The hash of Text "a" is 128.
+    2
+    """
+
+    def partitions(self, keys: list[Any], key_type: Writable, reducers: int) -> list[int]:
+        return list(map(hash_partition, key_type.hashes(keys), repeat(reducers)))
+
+    def __repr__(self) -> str:
+        return "HashPartitioner()"
 
 
 class TotalOrderPartitioner(KeyPartitioner):
-    """A key's partition is the number of cut keys at or below it, in the job's sort order.
+    """Each reducer gets a range of keys, in the job's sort order.
 
     >>> by_range = TotalOrderPartitioner(["g", "p"])
     >>> [by_range(word, None, 3) for word in ["ant", "g", "zebra"]]
     [0, 1, 2]
     """
 
-    def __init__(self, cuts: Iterable[Any], sort_key: SortKey = None) -> None:
+    def __init__(self, cuts: Iterable[Any], sort_key: KeyFunction | None = None) -> None:
         self.cuts, self.sort_key = list(cuts), sort_key
 
     def partitions(self, keys: list[Any], key_type: Writable, reducers: int) -> list[int]:
@@ -32,36 +52,28 @@ class TotalOrderPartitioner(KeyPartitioner):
                 f"Wrong number of partitions in keyset: {reducers} reducers need {reducers - 1} cut keys, "
                 f"not {len(self.cuts)}. Set reducers={len(self.cuts) + 1}, or sample again."
             )
-        cuts = ranks([key_type.admit(cut) for cut in self.cuts], key_type, self.sort_key)
+        cuts = _ranks([key_type.admit(cut) for cut in self.cuts], key_type, self.sort_key)
         if not all(low < high for low, high in pairwise(cuts)):
             raise MRLabError(f"Split points are out of order: {brief(self.cuts)}. Each must follow the last.")
-        return [bisect_right(cuts, rank) for rank in ranks(keys, key_type, self.sort_key)]
+        return [range_partition(rank, cuts) for rank in _ranks(keys, key_type, self.sort_key)]
 
     def __repr__(self) -> str:
         return f"TotalOrderPartitioner({brief(self.cuts)})"
 
 
-def interval_sample(keys: Iterable[Any], frequency: float) -> list[Any]:
-    """Keep a key whenever less than this share has been kept. Hadoop: InputSampler.IntervalSampler.
-
-    >>> interval_sample("abcdefgh", 0.25)
-    ['a', 'e']
-    """
-    kept: list[Any] = []
-    for seen, key in enumerate(keys, 1):
-        if len(kept) / seen < frequency:
-            kept.append(key)
-    return kept
+def _ranks(keys: list[Any], key_type: Writable, sort_key: KeyFunction | None) -> list[Any]:
+    rank = ranking(key_type, sort_key)
+    return list(map(rank, keys)) if rank else keys
 
 
-def cut_keys(sample: Iterable[Any], reducers: int, sort_key: SortKey = None) -> list[Any]:
+def cut_keys(sample: Iterable[Any], reducers: int, sort_key: KeyFunction | None = None) -> list[Any]:
     """The keys that cut a sample into equal shares. Hadoop: InputSampler.writePartitionFile.
 
     >>> cut_keys("abcdefghij", 4)
     ['d', 'f', 'i']
     """
     sample = list(sample)
-    ranked = ranks(sample, writable_of(sample[0]), sort_key) if sample else []
+    ranked = _ranks(sample, writable_of(sample[0]), sort_key) if sample else []
     in_order = sorted(range(len(sample)), key=ranked.__getitem__)
     firsts = [at for at, n in enumerate(in_order) if at == 0 or ranked[in_order[at - 1]] < ranked[n]]
     if len(firsts) < reducers - 1:

@@ -1,0 +1,34 @@
+"""Records are sized, stored and printed some thousands at a time, so that Python's built-ins do the looping."""
+
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from operator import itemgetter
+from typing import Any, NamedTuple
+
+from mrlab.io import ifile
+from mrlab.io.writables import Types
+from mrlab.stages import Pair
+
+CHUNK_BYTES = 2**18
+CHUNK_RECORDS = 4096
+
+
+class Chunk(NamedTuple):
+    columns: list[list[Any]]
+    """The keys, the values, and any further column of plain numbers."""
+    size: int
+    """The bytes that these records take in an IFile."""
+
+
+def chunks_of(records: Iterable[tuple[Any, ...]], types: Types, columns: int = 2) -> Iterator[Chunk]:
+    """Chunks grow while records are small, and shrink when they are large."""
+    records, count = iter(records), 16
+    while rows := list(islice(records, count)):
+        found = [list(map(itemgetter(column), rows)) for column in range(columns)]
+        size = sum(ifile.stored_size(type.sizes(column)) for type, column in zip(types, found))
+        yield Chunk(found, size)
+        count = max(1, min(8 * count, CHUNK_RECORDS, count * CHUNK_BYTES // size))
+
+
+def pairs_in(chunks: Iterable[Chunk]) -> Iterator[Pair]:
+    return chain.from_iterable(zip(*chunk.columns) for chunk in chunks)

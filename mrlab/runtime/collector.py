@@ -1,0 +1,159 @@
+"""Calling a learner's mapper, combiner or reducer, and checking each pair as it is yielded. Hadoop: context.write."""
+
+import inspect
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from itertools import chain
+from typing import Any, NoReturn
+
+from mrlab.errors import MRLabError, TaskError, as_task_error, brief, first_line
+from mrlab.io.types import writable_of
+from mrlab.io.writables import Types, Unfit
+from mrlab.runtime.context import Context
+from mrlab.runtime.plan import Code
+from mrlab.runtime.task_code import Mapper, Reducer
+from mrlab.runtime.values import Values
+from mrlab.stages import Pair
+
+Sized = tuple[Any, Any, int]
+"""A key and a value that are known to fit their types, and the length of their bytes."""
+Stage = Callable[[Any, Iterable[Pair]], Iterator[Pair]]
+
+
+class Collector:
+    """All pairs that come through one collector have the same two types, declared or those of the first."""
+
+    def __init__(self, role: str, types: Types | None = None) -> None:
+        self.role, self.types, self.inferring = role, types, types is None
+        self.is_default = False
+        # The call that is under way, which any error is about.
+        self.function: Any = None
+        self.record: Pair | None = None
+        self.pairs: Any = None
+
+    def run(
+        self, stage: Stage, code: Code | None, inputs: Iterable[Pair], context: Context
+    ) -> Iterator[Sized]:
+        """Run the stage with this function, or with a new instance of this class between its setup and cleanup."""
+        self.is_default = code is None
+        if code and not isinstance(code, type):
+            return self.checked(stage(self._calling(code), inputs))
+
+        def steps() -> Iterator[Iterable[Pair]]:
+            instance = (code or (Mapper if self.role == "mapper" else Reducer))()
+            instance.context = context
+            yield self._once(instance.setup)
+            if hasattr(instance, "run"):
+                yield self._once(instance.run, inputs)
+            else:
+                yield stage(self._calling(instance.map if self.role == "mapper" else instance.reduce), inputs)
+            yield self._once(instance.cleanup)
+
+        return self.checked(chain.from_iterable(steps()))
+
+    def _calling(self, function: Any) -> Callable[[Any, Any], Iterator[Pair]]:
+        """The same function, but noting each call, and never dropping what it returns."""
+        self.function, is_generator = function, inspect.isgeneratorfunction(function)
+
+        def call(key: Any, value: Any) -> Iterator[Pair]:
+            self.record = key, value
+            self.pairs = pairs = function(key, value) if is_generator else _returned(function, key, value)
+            if (result := (yield from pairs)) is not None:
+                _refuse_return(result)
+
+        return call
+
+    def _once(self, method: Any, *arguments: Any) -> Iterator[Pair]:
+        self.function, self.record = method, None
+        self.pairs = _returned(method, *arguments)
+        if (result := (yield from self.pairs)) is not None:
+            _refuse_return(result)
+
+    def checked(self, pairs: Iterable[Any]) -> Iterator[Sized]:
+        """A pair that is exactly of its types, and cannot change, passes as it is. Any other is copied."""
+        key_size, value_size = self._sizers()
+        try:
+            for pair in pairs:
+                try:
+                    key, value = pair if type(pair) is tuple else ()
+                    size = key_size(key) + value_size(value)
+                except (TypeError, ValueError):
+                    key, value, size = self._admitted(pair)
+                    key_size, value_size = self._sizers()
+                yield key, value, size
+        except TaskError:
+            raise
+        except Exception as error:
+            raise self._failure(error) from error
+
+    def _sizers(self) -> list[Callable[[Any], int]]:
+        if self.types is None:
+            return [_unknown, _unknown]
+        return [type.size if type.held_as_is else _unknown for type in self.types]
+
+    def _admitted(self, pair: Any) -> Sized:
+        try:
+            if not isinstance(pair, tuple | list) or len(pair) != 2:
+                raise MRLabError(
+                    f"The {self.role} yielded {brief(pair)}, which is not a (key, value) pair. Write "
+                    "`yield key, value`; use None for a missing side, and a tuple for a side of several parts."
+                )
+            if isinstance(pair[1], Values):
+                raise MRLabError(
+                    f"The {self.role} yielded its `values` themselves, which are an iterator. Yield something "
+                    "made from them, such as sum(values) or ', '.join(values), or loop over them and yield each."
+                )
+            self.types = types = self.types or (writable_of(pair[0]), writable_of(pair[1]))
+            key, value = self._fitted(types, 0, pair[0]), self._fitted(types, 1, pair[1])
+        except MRLabError as error:
+            # Raised where the learner's generator waits, the error gains the line of that `yield`.
+            with suppress(Exception):
+                self.pairs.throw(error)
+            raise
+        return key, value, types[0].size(key) + types[1].size(value)
+
+    def _fitted(self, types: Types, side: int, value: Any) -> Any:
+        expected = types[side]
+        if self.inferring and (received := writable_of(value)) != expected:
+            problem = (
+                f"received {received} in {brief(value)}. The first pair sets the types. Yield one type "
+                "throughout (0.0 is a float, 0 is not), or declare them"
+            )
+        else:
+            try:
+                return expected.admit(value)
+            except Unfit as unfit:
+                problem = f"but got {brief(value)}. {unfit} Convert it, or declare other types"
+        name = ("key", "value")[side]
+        phrase = f"Type mismatch in {name} from map" if self.role == "mapper" else f"wrong {name} class"
+        option = "output_types" if self.role == "reducer" else "map_output_types"
+        default = f" No {self.role} was given, and the default one passes each record on." * self.is_default
+        raise MRLabError(
+            f"{phrase}: expected {expected}, {problem} with {option}=(key type, value type).{default}"
+        )
+
+    def _failure(self, error: Exception) -> TaskError:
+        failure = as_task_error(error, self.role)
+        if self.record:
+            mapping = self.role == "mapper"
+            failure.record = brief(self.record) if mapping else f"the group of key {brief(self.record[0])}"
+        failure.line = failure.line or first_line(self.function)
+        return failure
+
+
+def _unknown(value: Any) -> int:
+    raise TypeError
+
+
+def _returned(function: Callable[..., Any], *arguments: Any) -> Iterable[Any]:
+    """Call code that may have no `yield`. It may return a list or iterator of pairs, and a method nothing."""
+    result = function(*arguments)
+    if result is None and inspect.ismethod(function):
+        return ()
+    if not isinstance(result, list | Iterator | type({}.items())):
+        _refuse_return(result)
+    return result
+
+
+def _refuse_return(result: Any) -> NoReturn:
+    raise MRLabError(f"Your function returned {brief(result)}. Write `yield key, value`, not `return`.")

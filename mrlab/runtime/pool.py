@@ -1,0 +1,56 @@
+"""Running a job's tasks in a worker process for each core."""
+
+import os
+import queue
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from pathlib import Path
+
+from mrlab.runtime.driver import InProcess
+from mrlab.runtime.plan import Plan
+from mrlab.runtime.report import Report
+from mrlab.runtime.sending import pack
+from mrlab.runtime.task import Task
+from mrlab.runtime.worker import Worker, outcome, parcel
+
+
+class Pool:
+    def __init__(self, workers: list[Worker], threads: ThreadPoolExecutor, parcel: bytes) -> None:
+        self.threads, self.parcel, self.size = threads, parcel, len(workers)
+        self.idle: queue.SimpleQueue[Worker] = queue.SimpleQueue()
+        for worker in workers:
+            self.idle.put(worker)
+
+    def run_tasks(self, plan: Plan, tasks: Sequence[Task]) -> Iterator[Report]:
+        """Reports, prints and errors come in the order of the tasks, as they would in one process."""
+        step = len(tasks) // (16 * self.size) + 1  # Thousands of tiny tasks travel in bundles.
+        bundles = [tasks[at : at + step] for at in range(0, len(tasks), step)]
+        printed = [plan.scratch / f"{bundle[0].id}.printed" for bundle in bundles]
+        work = [pack(partial(_run_all, bundle)) for bundle in bundles]
+        for answer, path in zip(self.threads.map(self._ask, work, printed), printed):
+            yield from outcome(answer, path)
+
+    def _ask(self, work: bytes, printed: Path) -> bytes:
+        worker = self.idle.get()
+        try:
+            return worker.ask(self.parcel, work, printed)
+        finally:
+            self.idle.put(worker)
+
+
+@contextmanager
+def worker_pool(plan: Plan, size: int, guarded: bool) -> Iterator[Pool]:
+    """New processes for each job, so that none keeps old code. All hash a str alike, as one process would."""
+    seed = os.environ.get("PYTHONHASHSEED", "")
+    with ThreadPoolExecutor(size) as threads, ExitStack() as running:
+        workers = []
+        for _ in range(size):
+            workers.append(Worker(plan.scratch, seed if seed.isdecimal() else "1"))
+            running.callback(workers[-1].stop)
+        yield Pool(workers, threads, parcel(plan, guarded))
+
+
+def _run_all(tasks: Sequence[Task], plan: Plan) -> list[Report]:
+    return list(InProcess().run_tasks(plan, tasks))
