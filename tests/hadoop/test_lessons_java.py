@@ -1,12 +1,14 @@
-"""The whole Java programs that the lessons show, run on real Hadoop, against the lessons' own jobs."""
+"""What the lessons say of real Hadoop: their whole Java programs, and the part files that they show."""
 
 import re
 import subprocess
 
 import pytest
+from hadoop_cases import MAX_SPLIT, REDUCES, case
 from launcher import can_run_hadoop, java_command
 from lesson_cells import blocks, names_after, read_lesson
 from needs import need
+from record_hadoop import ask_hadoop
 
 from mrlab import InlineText, read_sequence_file
 from mrlab.course import data
@@ -56,3 +58,10 @@ def test_the_index_has_the_same_bytes(folder):
     ours = names_after(lesson, "here = index.run")["here"]
     parts, _ = run_java(lesson, "Index", folder, *TWO_REDUCERS, "library")
     assert [part.read_bytes() for part in parts] == [part.read_bytes() for part in ours.parts]
+
+
+def test_hadoop_wrote_the_parts_that_lesson_17_aims_at(folder):
+    files = {"fable.txt": data.sample("fable").text.encode()}
+    ask_hadoop({"fable": case("wordcount", files, {MAX_SPLIT: 50, REDUCES: 2})}, folder)
+    parts = {part.name: part.read_text("utf-8") for part in folder.glob("fable/expected/part-*")}
+    assert parts == data.sample("fable-counted").files
