@@ -118,7 +118,7 @@ class _Bytes(io.RawIOBase):
         if offset < self.position or (offset > self.position and not codec_of(self.path)):
             self.chunks.close()
             self.chunks, self.waiting, self.position = self.chunks_from(offset), memoryview(b""), offset
-        while self.read(min(offset - self.position, CHUNK)):
+        while self.position < offset and self.read(min(offset - self.position, CHUNK)):
             pass
         return offset
 
