@@ -15,6 +15,8 @@ from importlib.metadata import distribution
 from importlib.util import find_spec
 from pathlib import Path
 
+from jupyter_core.paths import jupyter_path
+
 from mrlab.course.export_pages import check_free
 from mrlab.course.handout import course_files, files_under, notebooks_among
 from mrlab.course.lessons import lessons_folder
@@ -23,6 +25,7 @@ from mrlab.io.paths import explained, local_path, writing
 
 _PACKAGES = ["mrlab", "anywidget", "comm", "ipywidgets", "psygnal", "typing_extensions"]
 """What Pyodide lacks. They are copied from this Python, as the widgets' scripts are, so the two match."""
+_EXTENSIONS = ["@jupyterlite/pyodide-kernel-extension", "@jupyter-widgets/jupyterlab-manager", "anywidget"]
 _FROM_KERNEL = "../../../../"
 """The site's top, from the kernel's script, which is where Pyodide starts a relative address."""
 _RECEIPT = "mrlab-site.json"
@@ -109,17 +112,13 @@ def _configure(lite: Path, first: str, wheels: list[str], own_pyodide: bool) -> 
 
 
 def _build(lite: Path) -> dict[str, Path]:
-    command = [
-        sys.executable,
-        "-X",
-        "utf8",
-        "-m",
-        "jupyterlite_core",
-        "build",
-        "--lite-dir=.",
-        "--output-dir=_site",
-    ]
-    command += ["--apps=lab", "--no-sourcemaps", "--no-unused-shared-packages"]
+    # Left to itself, JupyterLite would take every extension of this Python, and none that `pip --user` put in.
+    places = [Path(place) for place in jupyter_path("labextensions")]
+    extensions = [next((at / name for at in places if (at / name).exists()), name) for name in _EXTENSIONS]
+    build = {"ignore_sys_prefix": ["federated_extensions"], "federated_extensions": [*map(str, extensions)]}
+    _write(lite / "jupyter_lite_config.json", json.dumps({"LiteBuildConfig": build}).encode())
+    options = "--lite-dir=. --output-dir=_site --apps=lab --no-sourcemaps --no-unused-shared-packages"
+    command = [sys.executable, "-X", "utf8", "-m", "jupyterlite_core", "build", *options.split()]
     done = subprocess.run(command, cwd=lite, capture_output=True, encoding="utf-8", errors="replace")
     if done.returncode:
         raise MRLabError(f"JupyterLite could not build the site:\n{done.stderr[-2000:]}")
