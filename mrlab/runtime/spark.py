@@ -8,8 +8,9 @@ import os
 import pickle
 import shutil
 import socket
+import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import chdir, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -24,6 +25,7 @@ from mrlab.runtime.reduce_task import ReduceTask
 from mrlab.runtime.report import Report
 from mrlab.runtime.sending import pack, pack_failure, unpack, unpack_outcome
 from mrlab.runtime.task import MACHINE_LOST, Task
+from mrlab.runtime.variables import adopt, process_settings
 
 _SHARE = (
     "On Spark, the input and the output must be on storage that every worker sees at the same path, as "
@@ -36,8 +38,11 @@ def run_on_spark(engine: Any, plan: Plan, tasks: list[MapTask]) -> tuple[list[Re
     """The reports of the map tasks, and of the reduce tasks."""
     spark = _spark_context(engine)
     (shared := plan.parts.with_name("attempts")).mkdir()
-    packed_plan = spark.broadcast(pack(replace(plan, shows_progress=False)))
-    executor, reducers = _Executor(packed_plan, shared), plan.job.reducers
+    pack(plan)  # If it cannot be sent, our error says more than Spark's.
+    executor = _Executor(
+        _PackedLate((replace(plan, shows_progress=False), process_settings())), shared, Path.cwd()
+    )
+    reducers = plan.job.reducers
     stages = spark.parallelize(list(map(pack, tasks)), len(tasks) or 1).flatMap(executor.map)
     if reducers:
         stages = stages.partitionBy(reducers, int).mapPartitionsWithIndex(executor.reduce)
@@ -48,14 +53,14 @@ def run_on_spark(engine: Any, plan: Plan, tasks: list[MapTask]) -> tuple[list[Re
             if note.name in str(error):
                 unpack_outcome(note.read_bytes())
         raise _explained(error) from error
-    finally:
-        packed_plan.destroy()
     reports = [_committed(outcome, plan, shared) for outcome in outcomes]
     reports.sort(key=lambda report: report.id)
     return reports[: len(tasks)], reports[len(tasks) :]
 
 
 def _spark_context(engine: Any) -> Any:
+    if sys.platform == "emscripten":
+        raise MRLabError("Spark starts processes, and a browser cannot. Drop engine=, or install mrlab.")
     spark = getattr(engine, "sparkContext", engine)
     if not hasattr(spark, "parallelize"):
         raise MRLabError(
@@ -94,11 +99,23 @@ def _explained(error: Exception) -> MRLabError:
 
 
 @dataclass
+class _PackedLate:
+    """Becomes bytes only as Spark sends a stage, since that is when it notes the broadcast variables to send."""
+
+    content: Any
+
+    def __reduce__(self) -> Any:
+        return bytes, (pack(self.content),)
+
+
+@dataclass
 class _Executor:
     """What runs on Spark's side. A message to a reducer is (map task, chunk number, content)."""
 
-    plan: Any
+    packed: Any
+    """The plan, and the driver's settings such as decimal's rounding."""
     shared: Path
+    drivers_folder: Path
 
     def map(self, packed_task: bytes) -> Iterator[Any]:
         with self._attempt() as plan:
@@ -157,14 +174,18 @@ class _Executor:
         if not os.access(self.shared, os.W_OK):
             raise _unseen(f"the output's folder {self.shared.parent.parent}")
         (folder := self.shared / os.urandom(8).hex()).mkdir()
-        spills = scratch.temporary_folder()
+        spills, usual = scratch.temporary_folder(), process_settings()
         try:
-            plan = pickle.loads(self.plan.value)
-            yield replace(plan, scratch=spills, parts=folder, kept=plan.kept and folder)
+            # A relative path must find the driver's file or none, never another of the same name.
+            with chdir(self.drivers_folder if os.access(self.drivers_folder, os.X_OK) else spills):
+                plan, settings = pickle.loads(self.packed)
+                adopt(settings, {})
+                yield replace(plan, scratch=spills, parts=folder, kept=plan.kept and folder)
         except MRLabError as error:
             (note := folder.with_suffix(".failed")).write_bytes(pack_failure(as_task_error(error)))
             raise MRLabError(f"{error}\n({note.name})") from error
         finally:
+            adopt(usual, {})  # Spark uses this process again.
             scratch.remove(spills)
 
 

@@ -1,5 +1,6 @@
 """Jobs on two executor processes of a real Spark, against the same jobs run locally."""
 
+import decimal
 import importlib.util
 import ipaddress
 import os
@@ -153,6 +154,39 @@ def test_a_task_that_always_fails_gives_the_usual_error_and_no_output(spark, tmp
     assert os.listdir(tmp_path) == []
 
 
+def test_a_relative_path_starts_from_the_drivers_folder_of_the_moment(spark, tmp_path, monkeypatch):
+    def read(name):
+        with open(name, encoding="utf-8") as file:
+            return file.read()
+
+    job = Job(
+        mapper=lambda offset, line: [(line, read("m"))], reducer=lambda key, values: [(*values, read("r"))]
+    )
+    for week in "1", "2":
+        monkeypatch.chdir(make_tree(tmp_path / week, {"in": "a", "m": f"map {week}", "r": f"reduce {week}"}))
+        assert job.run("in", "out", engine=spark).records() == [(f"map {week}", f"reduce {week}")]
+
+
+def test_every_stage_may_read_a_broadcast_variable(spark):
+    prices, rate = spark.sparkContext.broadcast({"tea": 3, "jam": 5}), spark.sparkContext.broadcast(10)
+    job = Job(
+        mapper=lambda offset, line: [(line, prices.value[line])],
+        reducer=lambda item, costs: [(item, sum(costs) * rate.value)],
+        reducers=2,
+    )
+    for _ in range(2):
+        assert sorted(job.run(InlineText("tea\njam\ntea"), engine=spark).records()) == [
+            ("jam", 50),
+            ("tea", 60),
+        ]
+
+
+def test_decimals_round_as_in_the_driver(spark):
+    job = Job(mapper=lambda offset, line: [(line, str(decimal.Decimal(2) / 3))])
+    with decimal.localcontext(prec=3, rounding=decimal.ROUND_DOWN):
+        assert job.run(InlineText("a"), engine=spark).records() == [("a", "0.666")]
+
+
 def test_tasks_that_disagree_on_types_are_an_error(spark):
     job = Job(mapper=lambda offset, line: [("key", 1 if line == "a" else 1.5)])
     with pytest.raises(MRLabError, match="Type mismatch between tasks"):
@@ -182,20 +216,21 @@ def test_storage_that_workers_cannot_see_is_named(spark, tmp_path, monkeypatch, 
 
 
 def test_a_module_that_workers_lack_is_named(spark, tmp_path, monkeypatch):
-    monkeypatch.syspath_prepend(make_tree(tmp_path, {"only_here.py": "def same(k, v):\n    yield k, v"}))
+    installed = make_tree(tmp_path / "site-packages", {"only_here.py": "def same(k, v):\n    yield k, v"})
+    monkeypatch.syspath_prepend(installed)  # A module of the user's own would be sent along.
     with pytest.raises(MRLabError, match="(?s)No module named 'only_here'.*PYSPARK_PYTHON"):
         Job(mapper=importlib.import_module("only_here").same).run(InlineText("a"), engine=spark)
 
 
 @pytest.mark.parametrize("compression", ["none", "record", "block"])
-def test_spark_reads_our_sequence_files(spark, compression):
+def test_spark_reads_our_sequence_files(spark, tmp_path, compression):
     format = SequenceFileOutputFormat(compression=compression)
     run = (
         word_count()
         .replace(output_format=format, output_types=(Text, IntWritable))
-        .run(InlineText("词 a 词"))
+        .run(InlineText("词 a 词"), tmp_path / "my counts")
     )
-    assert sorted(spark.sparkContext.sequenceFile(run.output.as_uri()).collect()) == [("a", 1), ("词", 2)]
+    assert sorted(spark.sparkContext.sequenceFile(str(run.output)).collect()) == [("a", 1), ("词", 2)]
 
 
 @pytest.mark.parametrize("codec", [None, "org.apache.hadoop.io.compress.SnappyCodec"])
@@ -208,3 +243,10 @@ def test_we_read_sparks_sequence_files(spark, tmp_path, codec):
 def test_an_engine_that_is_not_spark_is_refused():
     with pytest.raises(MRLabError, match="SparkSession or SparkContext"):
         Job().run(InlineText("a"), engine="spark")
+
+
+def test_a_browser_is_told_in_one_line_that_it_has_no_spark(monkeypatch):
+    text = InlineText("a")
+    with monkeypatch.context() as patch, pytest.raises(MRLabError, match="^Spark .* browser [^\\n]*$"):
+        patch.setattr(sys, "platform", "emscripten")
+        Job().run(text, engine=object())
