@@ -29,6 +29,7 @@ class FileInputFormat(Options, sealed=True):
     block_size: Annotated[int, at_least(1)] = 32 * 2**20
     min_split_size: Annotated[int, at_least(0)] = 0
     max_split_size: Annotated[int | None, at_least(1)] = None
+    maps: Annotated[int, at_least(1)] = 1
     recursive: Flag = False
     ignore_folders: Flag = False
     _stages: Mapping[str, Callable[..., Any]] = {}
@@ -51,9 +52,12 @@ class FileInputFormat(Options, sealed=True):
         return split_size(self.block_size, self.min_split_size, self.max_split_size)
 
     def get_splits(self, files: list[InputFile]) -> Iterable[Split]:
-        split = self._stages.get("split", split_file)
+        split, size = self._stages.get("split", split_file), self.split_size()
+        if self.maps > 1:  # The hint of Hadoop's older API: no split is longer than an even share.
+            share = sum(file.size for file in files) // self.maps or 1
+            size = self.replace(max_split_size=min(share, self.max_split_size or share)).split_size()
         for file in files:
-            ranges = split(file.size, self.split_size()) if self.is_splitable(file.path) else [(0, file.size)]
+            ranges = split(file.size, size) if self.is_splitable(file.path) else [(0, file.size)]
             yield from (FileSplit(file.path, start, length, file.name) for start, length in ranges)
 
     def create_record_reader(self, split: FileSplit, context: Any) -> Iterable[Pair]:

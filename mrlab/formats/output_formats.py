@@ -11,7 +11,7 @@ from mrlab.io.codecs import codec_named
 from mrlab.io.sequence_writer import BLOCK_SIZE, new_header, sequence_file
 from mrlab.io.text_files import encoding_named
 from mrlab.io.writables import NullWritable, Types
-from mrlab.options import Options, Words, at_least
+from mrlab.options import Flag, Options, Words, at_least
 from mrlab.stages import Pair
 from mrlab.stages.write import SYNC_INTERVAL, text_lines
 
@@ -20,14 +20,15 @@ class FileOutputFormat(Options, sealed=True):
     """The base of all output formats. Yours needs `write`, and may set an `extension`."""
 
     extension: Words = ""
+    old_names: Flag = False
 
     def part_name(self, kind: str, number: int) -> str:
-        """`kind` is "r" for a reduce task and "m" for a map task.
+        """`kind` is "r" for a reduce task and "m" for a map task. Hadoop's older API leaves it out.
 
         >>> FileOutputFormat().part_name("r", 2)
         'part-r-00002'
         """
-        return f"part-{kind}-{number:05}{self.extension}"
+        return ("part-" if self.old_names else f"part-{kind}-") + f"{number:05}{self.extension}"
 
     def write(self, file: BinaryIO, records: Iterator[Pair], context: Any) -> None:
         """Write all of one task's pairs to its open part file. Hadoop: RecordWriter."""

@@ -7,8 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from mrlab.errors import MRLabError, brief
-from mrlab.formats.input_formats import CombineFileInputFormat
-from mrlab.formats.listing import InputFile
 from mrlab.formats.partitioners import HashPartitioner
 from mrlab.io.types import declared_types
 from mrlab.io.writables import Text
@@ -74,11 +72,12 @@ def streaming_job(
         if getattr(options.get("reducer"), "script", None) or not options.get("reducer"):
             options.setdefault("output_types", (Text, Text))
     job = Job(conf=conf, **options)
-    job = job.replace(output_format=_with(job.output_format, _OldPartNames))
-    if maps is not None and not isinstance(job.input_format, CombineFileInputFormat):
+    # Streaming was never moved to Hadoop's new API.
+    job = job.replace(output_format=job.output_format.replace(old_names=True))
+    if maps is not None:
         if not str(maps).isdecimal():
             raise MRLabError(f"{settings.MAPS} must be a whole number, not {brief(maps)}.")
-        job = job.replace(input_format=_with(job.input_format, _EvenSplits, maps=int(maps) or 1))
+        job = job.replace(input_format=job.input_format.replace(maps=int(maps) or 1))
     return job
 
 
@@ -120,23 +119,3 @@ def _key_fields(options: dict[str, Any], conf: dict[str, Any]) -> None:
         comparator = hadoop_class(str(conf.pop(settings.COMPARATOR)), known, settings.COMPARATOR)
         options["sort_key"] = comparator(str(conf.pop(settings.SORT_OPTIONS, "")), separator)
         conf.pop(settings.SEPARATOR, None)
-
-
-def _with(format: Any, changes: type, **attributes: Any) -> Any:
-    """The same format, as Hadoop's older API has it. Streaming was never moved to the new one."""
-    changed: Any = object.__new__(type(type(format).__name__, (changes, type(format)), attributes))
-    vars(changed).update(vars(format))
-    return changed
-
-
-class _OldPartNames:
-    def part_name(self: Any, kind: str, number: int) -> str:
-        return super().part_name(kind, number).replace(f"part-{kind}-", "part-", 1)  # type: ignore[misc]
-
-
-class _EvenSplits:
-    def get_splits(self: Any, files: list[InputFile]) -> Any:
-        """The number of maps is a hint: no split is longer than an even share of the input."""
-        share = sum(file.size for file in files) // self.maps or 1
-        format = self.replace(max_split_size=min(share, self.max_split_size or share))
-        return super(_EvenSplits, format).get_splits(files)  # type: ignore[misc]

@@ -85,7 +85,7 @@ class PipeMapper(_Piped, Mapper):
         conf, format = self.context.conf, self.context.input_format
         key_text, value_text = map(_printer, format.stored_types(self.context.split) or (None, None))
         # Hadoop drops the offsets of this one format. Those of NLineInputFormat reach the script.
-        plain_text = type(format).__name__ == TextInputFormat.__name__
+        plain_text = type(format) is TextInputFormat
         if setting({"stream.map.input.ignoreKey": plain_text, **conf}, "stream.map.input.ignoreKey"):
             lines = (value_text(value) + "\n" for _, value in records)
         else:

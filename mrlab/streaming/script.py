@@ -87,6 +87,8 @@ class Script:
         """Give the script its input, and yield its output, some whole lines at a time."""
         errors = StandardError(setting(context.conf, "stream.stderr.reporter.prefix"))
         with ExitStack() as stack:
+            # If the task fails elsewhere, this generator is never resumed.
+            context.resources.callback(stack.close)
             # The input waits in a file that has no name, so nothing is left of it however we end.
             waiting = stack.enter_context(tempfile.TemporaryFile())
             waiting.writelines(text.encode(errors="surrogateescape") for text in lines)

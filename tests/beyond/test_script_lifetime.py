@@ -10,6 +10,7 @@ import psutil
 import pytest
 from commands import MRLAB, make_tree
 
+from mrlab import MRLabError
 from mrlab.streaming import streaming_job
 
 FAMILY = """import os, subprocess, sys, time
@@ -61,3 +62,10 @@ def test_nothing_outlives_a_parent_that_is_ended(folder, ending, workers):
 def test_a_child_does_not_outlive_a_script_that_succeeds(folder):
     streaming_job(mapper=[sys.executable, "family.py", 1, 0]).run("in")
     assert survivors(folder) == []
+
+
+def test_a_script_ends_with_a_task_that_fails_elsewhere(folder):
+    job = streaming_job(mapper="family.py 200000 600", partitioner=lambda key, value, n: -1, reducers=2)
+    with pytest.raises(MRLabError, match="Illegal partition") as kept_as_a_kernel_would:
+        job.run("in")
+    assert survivors(folder) == [], kept_as_a_kernel_would
