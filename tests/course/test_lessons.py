@@ -6,6 +6,7 @@ from collections import defaultdict
 import pytest
 from lesson_cells import code_cells, read_lesson, run_cell
 
+from mrlab import show
 from mrlab.course.lessons import lessons_folder
 
 LESSONS = sorted(path.stem for path in lessons_folder().glob("*.ipynb"))
@@ -46,6 +47,9 @@ def traps(cells):
 def test_any_cell_can_be_run_again_without_changing_what_another_shows(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("MPLBACKEND", "agg")
+    # These two are slow, and work in a process of their own, where they can change nothing.
+    monkeypatch.setattr("mrlab.diagnose", lambda *arguments: None)
+    monkeypatch.setattr("mrlab.course.Write.check", lambda *arguments: False)
     assert traps(code_cells(read_lesson(name))) == []
 
 
@@ -60,3 +64,10 @@ def test_links_lead_to_what_a_copied_folder_holds(name):
     text = "\n".join(cell.source for cell in read_lesson(name).cells if cell.cell_type == "markdown")
     copied = {f"{lesson}.ipynb" for lesson in LESSONS} | {"rules.md", "glossary.md"}
     assert set(re.findall(r"\]\(([\w./-]+\.\w+)\)", text)) <= copied
+
+
+@pytest.mark.parametrize("name", LESSONS)
+def test_the_source_that_a_lesson_names_is_there_and_is_short(name):
+    for named in re.findall(r'show\.source\("(.*)"\)', "\n".join(code_cells(read_lesson(name)))):
+        shown = repr(show.source(named))
+        assert shown.startswith(f"def {named.rpartition('.')[2]}(") and shown.count("\n") <= 30, named
