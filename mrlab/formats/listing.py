@@ -19,6 +19,7 @@ class InputFile(NamedTuple):
     size: int
     name: str
     """The path from the folder that was given as input, with `/` between its parts."""
+    modified: int = 0
 
 
 @dataclass
@@ -49,7 +50,7 @@ def list_files(
         elif path.is_file():
             if not os.access(path, os.R_OK):
                 raise MRLabError(f"Cannot read {path}: Permission denied. Check its permissions.")
-            listing.files.append(InputFile(path, path.stat().st_size, name))
+            listing.files.append(InputFile(path, (facts := path.stat()).st_size, name, facts.st_mtime_ns))
         elif not path.is_dir():
             raise MRLabError(
                 f"Not a file: {path}. It is a broken link, a pipe or a device; give a real file."

@@ -4,6 +4,7 @@ import os
 import weakref
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -26,6 +27,9 @@ if TYPE_CHECKING:
     import pandas
 
     from mrlab.job.job import Job
+    from mrlab.views import JobView
+
+_serials = count()
 
 
 class Run(TypedInput):
@@ -38,6 +42,8 @@ class Run(TypedInput):
         self.skipped = result.found.skipped
         """The input files that were passed over as hidden."""
         self._result, self._maps, self._reduces = result, result.maps, result.reduces
+        self.serial = next(_serials)
+        """Higher for a later run."""
         if result.kept:
             weakref.finalize(self, scratch.remove, result.kept)
 
@@ -95,6 +101,12 @@ class Run(TypedInput):
         tasks = task_traces(result.tasks, self._maps, self._reduces, links)
         types = agreed_types(self._maps), self.types
         return Trace(result.logs is not None, result.found.files, self.skipped, *tasks, *types, links.records)
+
+    def follow(self, key: Any) -> "JobView":
+        """A view of one output key's path, back to the first input. The job runs again, noting only that key."""
+        from mrlab.views import JobView
+
+        return JobView(self, key)
 
     def save_html(self, path: str | os.PathLike[str]) -> None:
         """Write one page that steps through this run and follows its records, offline."""

@@ -47,3 +47,5 @@ class Report:
     seconds: float = 0.0
     hot_key: Any = None
     hot_key_records: int = 0
+    noted: Any = None
+    """By the watch."""

@@ -83,6 +83,7 @@ class Task:
         with self.guarded(), reporting(plan, self.id, self.share_done):
             self.work()
         self.report.seconds = time.perf_counter() - began
+        self.report.noted = self.watch.noted
         return self.report
 
     @contextmanager

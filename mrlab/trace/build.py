@@ -66,6 +66,7 @@ def _task(report: Report, links: Links) -> TaskTrace:
         part=report.part,
         part_size=report.part_size,
         seconds=report.seconds,
+        noted=report.noted,
         hot_key=report.hot_key,
         hot_key_records=report.hot_key_records,
     )

@@ -99,6 +99,8 @@ class TaskTrace:
     """A reducer's input."""
     part: str | None = None
     part_size: int = 0
+    noted: Any = None
+    """In a run that followed a key, this task's share of its path."""
     worker: int = 0
     """The process in which it ran, numbered from 0 in the order that they began."""
     start: float = 0.0
@@ -129,7 +131,9 @@ class Trace:
     def sources(self, key: Any) -> list[tuple[Path, int]]:
         """The path and offset of each input record behind an output key."""
         if not self.complete:
-            raise MRLabError("This run was too large to follow record by record. Run it with trace=True.")
+            raise MRLabError(
+                "This run was too large to follow record by record. Use run.follow(key).sources."
+            )
         outputs = [id for id in self.outputs if self.records[id].key == key]
         places = (self.records[id].place for id in self.ancestors(outputs))
         return sorted((place.piece.path, place.start) for place in places if place)

@@ -17,12 +17,12 @@ def _dressed(kind: Any, name: str, width: str, **traits: Any) -> Control:
 def slider(name: str, value: int, low: int, high: int, step: int = 1) -> Control:
     """A whole number. The range stretches to hold `value`."""
     low, high = min(low, value), max(high, value)
-    return _dressed(ipywidgets.IntSlider, name, "265px", value=value, min=low, max=high, step=step)
+    return _dressed(ipywidgets.IntSlider, name, "255px", value=value, min=low, max=high, step=step)
 
 
 def ladder(name: str, value: Any, options: Iterable[Any] | Mapping[str, Any]) -> Control:
     """A slider over a list of values, or over a dict of them by label."""
-    return _dressed(ipywidgets.SelectionSlider, name, "265px", options=_listed(options), value=value)
+    return _dressed(ipywidgets.SelectionSlider, name, "255px", options=_listed(options), value=value)
 
 
 def size_label(size: int) -> str:

@@ -15,11 +15,11 @@ from mrlab.errors import MRLabError, brief
 from mrlab.formats.input_formats import TextInputFormat
 from mrlab.formats.partitioners import TotalOrderPartitioner
 from mrlab.io.types import writable_of
+from mrlab.job.follow import gives_the_same, run_again
 from mrlab.job.inputs import InlineRecords, InlineText, Inputs, split_inputs
 from mrlab.job.job import Job
 from mrlab.job.run import Run
 from mrlab.job.submit import mapped
-from mrlab.runtime import scratch
 from mrlab.stages import Pair
 from mrlab.trace.model import Trace
 from mrlab.views import cells, editing
@@ -42,12 +42,6 @@ def add(word: Any, counts: Any) -> Iterator[Pair]:
     yield word, sum(counts)
 
 
-def _run(job: Job, inputs: Any) -> Run:
-    run = job.run(inputs, keep_records=False)
-    scratch.remove(run.output.parent)  # A view reads only the trace, and a slider makes many runs.
-    return run
-
-
 class _FirstRun:
     """The run that a view began with. If it no longer repeats, a control is not all that changes the picture."""
 
@@ -59,23 +53,11 @@ class _FirstRun:
         first = self.run = self.run or run
         if run is first:
             return
-        now = (
-            cells.moment(first.job),
-            [f.path.stat().st_mtime_ns for f in first.trace.files if f.path.exists()],
-        )
+        now = cells.moment(first.job), split_inputs(first.inputs, first.job.input_format).files
         if now != self.checked_at:
-            again = _run(first.job, first.inputs)
-            traced = first.trace.complete and again.trace.complete
-            self.checked_at, self.repeats = now, _answer(first, traced) == _answer(again, traced)
+            self.checked_at, self.repeats = now, gives_the_same(first, run_again(first.job, first.inputs))
         if not self.repeats:
             warnings.warn(CHANGED, stacklevel=2)
-
-
-def _answer(run: Run, traced: bool) -> Any:
-    names = "MAP_OUTPUT_RECORDS", "MAP_OUTPUT_BYTES", "REDUCE_OUTPUT_RECORDS"
-    samples = [task.samples for task in run.trace.maps + run.trace.reduces]
-    records = [repr((record.key, record.value)) for record in run.trace.records] if traced else samples
-    return [run.counters[name] for name in names], records
 
 
 @dataclass(frozen=True)
@@ -154,7 +136,7 @@ class Subject:
         return max(1, ceil(size / parts)) if size <= editing.MOST_EDITED else None
 
     def run(self) -> Run:
-        self.first.check(run := self.given or _run(self.job, self.inputs))
+        self.first.check(run := self.given or run_again(self.job, self.inputs))
         return run
 
     def sample(self, trace: Trace) -> "Subject":

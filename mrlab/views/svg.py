@@ -160,6 +160,15 @@ class Svg:
         taken = 0 if partition is None else self.badge(x, y, partition, h)
         self.pair(x + taken + 4, y + h / 2, w - taken - 8, key, *value, size=size)
 
+    def more(
+        self, x: float, y: float, w: float, text: str, partition: int | None = None, h: float = 21
+    ) -> None:
+        """A dashed box, which stands for what is not drawn."""
+        self.rect(x, y, w, h, palette.tint(partition), palette.solid(partition), dashed=True, radius=3)
+        taken = 0 if partition is None else self.badge(x, y, partition, h)
+        ink, middle = "ink" if taken else "muted", x + (w + taken) / 2
+        self.text(middle, y + h / 2, text, ink, size=14, anchor="middle", room=w - taken - 2)
+
     def pair(self, x: float, y: float, w: float, key: Any, *value: Any, size: float = 14) -> None:
         """A key in bold at the left, and any value at the right. If room is short, each gets its share."""
         key = label(key)

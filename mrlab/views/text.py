@@ -43,11 +43,12 @@ def label(value: Any) -> str:
     >>> print(label("ant"), label(""), label(" a"), label("      a"), label(b"\xff1"), label((1950, "x")))
     ant '' ␣a ␣×6 a b'\xff1' (1950, 'x')
     """
-    if isinstance(value, str) and (indent := len(value) - len(value.lstrip(" \u3000"))):
-        value = ("␣" * indent if indent < 3 else f"␣×{indent} ") + value[indent:]
+    if isinstance(value, str) and (indent := re.match(r"([ \t\u3000])\1*", value)):
+        sign, count = "\\t" if indent[1] == "\t" else "␣", indent.end()
+        value = (sign * count if count < 3 else f"{sign}×{count} ") + value[count:]
     if isinstance(value, str | bytes) and len(value) > LONGEST:
         return label(value[:LONGEST]) + "…"
-    if type(value).__str__ is not object.__str__ and not isinstance(value, bytes):
+    if not isinstance(value, bytes) and any("__str__" in vars(kind) for kind in type(value).__mro__[:-1]):
         value = str(value)  # A class's own toString.
     elif isinstance(value, tuple):
         value = tuple(value)  # A NamedTuple's field names would take all the room.

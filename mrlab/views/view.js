@@ -3,7 +3,7 @@
 const words = (text) => (text ?? "").split(" ").filter(Boolean);
 
 // A click on a group lights every group that shares a tag with it.
-function mountPlain(el) {
+function mountPlain(el, set) {
   const root = el.appendChild(document.createElement("div"));
   root.className = "mr-live mr-plain";
   let chosen = null;
@@ -17,7 +17,8 @@ function mountPlain(el) {
   };
   root.addEventListener("click", (event) => light(event.target.closest("[data-tags],[data-lights]")));
   const show = (scene) => {
-    root.innerHTML = scene.svg;
+    root.innerHTML = (scene.isPath ? "<button>← The whole job</button>" : "") + scene.svg;
+    root.querySelector("button")?.addEventListener("click", () => set({ follow: "" }));
     light(null);
   };
   return { show, remove: () => root.remove() };

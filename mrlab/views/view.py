@@ -1,10 +1,12 @@
 """A view: a function that draws, and the controls whose values it is given."""
 
 import html
+import io
 import os
 import warnings
 import weakref
 from collections.abc import Callable, Iterator
+from contextlib import redirect_stderr
 from importlib.resources import files
 from itertools import product
 from typing import Any, Self
@@ -47,6 +49,17 @@ class Canvas(anywidget.AnyWidget):
     scene: Any = traitlets.Dict().tag(sync=True)
     has_still = traitlets.Bool().tag(sync=True)
     view: Any = traitlets.Any()
+
+
+class _Progress(io.StringIO):
+    def __init__(self, say: Callable[[str], None]) -> None:
+        super().__init__()
+        self.say = say
+
+    def write(self, text: str) -> int:
+        if text.strip():
+            self.say(text.strip())
+        return len(text)
 
 
 class View:
@@ -128,8 +141,8 @@ class View:
     def _redraw(self, change: Any) -> None:
         if not getattr(change.owner, "continuous_update", True):  # This may take seconds.
             self._dim(True)
-        # Jupyter would put an error or a warning in a log that nobody has open.
-        with warnings.catch_warnings(record=True) as caught:
+        # Jupyter would put an error, a warning or a job's progress in a log that nobody has open.
+        with warnings.catch_warnings(record=True) as caught, redirect_stderr(_Progress(self._say)):
             try:
                 self.picture, self.error = self.draw(**self.values), ""
                 for canvas in self._canvases:
@@ -141,6 +154,7 @@ class View:
         )
         self._say(self.error or self.warning)
         self._dim(bool(self.error))
+        (self._message.add_class if self.error else self._message.remove_class)("mr-failed")
 
     def _say(self, message: str) -> None:
         self._message.value = html.escape("\n".join(map(visible, message[:2000].splitlines())))

@@ -195,7 +195,41 @@ def test_no_text_overlaps_or_leaves_its_box_in_any_font(font_page):
     )
     runs = [job.run(text), crowded.run(prose), crowded.replace(reducers=40).run(prose, trace=False)]
     runs += [job.replace(reducers=0).run(prose), job.run(text, fail=["m_000000", "r_000001"])]
-    assert text_faults(font_page, *(job_view(run).picture for run in runs)) == []
+    paths = [run.follow(key) for run in (*runs[1:4], Job().run(runs[1])) for key in ("the", ODD_WORDS[4])]
+    assert text_faults(font_page, *(view.picture for view in (*map(job_view, runs), *paths))) == []
+
+
+def test_a_click_on_a_sampled_record_and_the_box_both_draw_a_path(lab, expect):
+    page = lab.run(SETUP, "job.run(text, trace=False)", dark=True)
+    page.locator("[data-node]", has_text="8  →  cat").click()
+    picture = page.locator(".mr-plain")
+    expect(picture).to_contain_text("“cat”: 1 output record, from 1 input record in 1 file")
+    page.get_by_label("Follow").fill("bee")
+    page.keyboard.press("Enter")
+    expect(picture).to_contain_text("“bee”: 1 output record, from 2 input records in 2 files")
+    page.get_by_role("button", name="The whole job").click()
+    expect(page.locator(".mr-sentence")).to_contain_text("The job is done")
+
+
+def test_a_traced_record_offers_its_keys_path_and_progress_shows_in_the_view(lab, expect):
+    waiting = """
+import os, sys, time
+def slow(offset, line):
+    if os.path.exists("wait"):
+        print("map 40%", file=sys.stderr)
+    while os.path.exists("wait"):
+        time.sleep(0.05)
+    return words(offset, line)"""
+    page = lab.run(SETUP + waiting, "job.replace(mapper=slow).run(text)")
+    page.locator("[data-node]", has_text="猫").last.click()
+    (lab.root / "wait").touch()
+    try:
+        page.get_by_role("button", name="whole path").click()
+        expect(page.locator(".mr-error")).to_have_text("map 40%")
+    finally:
+        (lab.root / "wait").unlink()
+    expect(page.locator(".mr-plain")).to_contain_text("“猫”: 1 output record")
+    expect(page.locator(".mr-error")).to_be_hidden()
 
 
 def test_jupyterlabs_own_keys_work_after_a_click(lab, expect):

@@ -4,7 +4,7 @@ import random
 import subprocess
 import sys
 from collections import Counter
-from itertools import combinations
+from itertools import chain, combinations
 from xml.etree import ElementTree
 
 import pytest
@@ -23,6 +23,7 @@ from mrlab import (
     TextInputFormat,
     WholeFileInputFormat,
 )
+from mrlab.stages.read import read_lines
 from mrlab.views import job_view
 from mrlab.views.job.layout import ROW
 from mrlab.views.job.picture import JobPicture
@@ -72,6 +73,8 @@ RUNS = {
     "pairs": lambda: Job(output_format=SequenceFileOutputFormat()).run(InlineRecords([((1, "a"), None)])),
     "chained": lambda: Job().run(count_words()),
     "ranges": lambda: WORD_COUNT.with_total_order(InlineText(FILES)).run(InlineText(FILES)),
+    "lossy stages": lambda: count_words(sort_buffer=99, stages={"sort": lambda items, key: items[1:] + items[-1:],
+        "group": lambda items, key: [(0, list(items)[1:]), (0, [])], "merge": lambda runs, key: chain(*runs[:1])}),
     "retried": lambda: WORD_COUNT.run(InlineText(FILES), fail=["m_000001", "r_000000", "r_000000"]),
     "untraced": lambda: WORD_COUNT.replace(combiner=add, sort_buffer=300).run(InlineText(prose(50)), trace=False),
 }  # fmt: skip
@@ -192,6 +195,46 @@ def test_idle_reducers_are_counted_and_not_drawn():
 
 def test_an_untraced_runs_records_look_like_any_others():
     assert "ant" in JobPicture(WORD_COUNT.run(InlineText("ant"), trace=False)).texts
+
+
+def wrong(picture):
+    return [node.shown for node in picture.nodes if node.is_wrong]
+
+
+def test_a_learners_reader_that_ignores_line_ends_shows_its_broken_line():
+    def read(file, start, length):
+        file.seek(start)
+        for line in file.read(length).splitlines(keepends=True):
+            yield start, line.decode().rstrip("\n")
+            start += len(line)
+
+    picture = JobPicture(count_words("ant\nbee\ncat\n", input_format=cut(6), stages={"read": read}))
+    assert wrong(picture) == [(4, "be"), (6, "e")]
+    assert any(text.startswith("✗ In red: broken lines") for text in picture.texts)
+    assert not wrong(
+        JobPicture(count_words("ant\nbee\ncat", input_format=cut(6), stages={"read": read_lines}))
+    )
+
+
+def test_a_learners_split_shows_the_bytes_that_it_repeats_or_leaves_out():
+    picture = JobPicture(
+        count_words("ant\nbee\ncat\ndog\n", stages={"split": lambda size, most: [(0, 5), (2, 4)]})
+    )
+    assert ("b",) in wrong(picture) and ("ant↵",) not in wrong(picture)
+    assert "✗ Your splits add up to 9 bytes, but the input has 16." in picture.texts
+
+
+@pytest.mark.parametrize(
+    "stages",
+    [{"merge": lambda runs, key: chain(*runs)}, {"group": lambda items, key: [(key(one), [one]) for one in items]},
+     {"sort": lambda items, key: sorted(items, key=key, reverse=True)}],
+    ids=["merge", "group", "sort"],
+)  # fmt: skip
+def test_a_group_that_a_learners_stage_took_apart_is_marked(stages):
+    picture = JobPicture(count_words({"1": "a b", "2": "a c"}, reducers=1, stages=stages))
+    assert wrong(picture) == [("a", 1)] * 2 and any(
+        "came apart" in text and "“a”" in text for text in picture.texts
+    )
 
 
 def test_the_controls_change_the_job():

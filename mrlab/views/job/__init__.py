@@ -1,15 +1,23 @@
 """The job view: a whole run in one picture, with controls that run it again."""
 
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
+from mrlab.errors import MRLabError
 from mrlab.formats.input_formats import CombineFileInputFormat, NLineInputFormat, SequenceFileInputFormat
+from mrlab.io.writables import Text
 from mrlab.job.job import Job
 from mrlab.job.run import Run
 from mrlab.job.submit import TRACED_BYTES
 from mrlab.views.cells import has_front_end
-from mrlab.views.controls import Control, ladder, pace, size_label, slider, toggle
+from mrlab.views.controls import Control, ladder, pace, size_label, slider, textbox, toggle
+from mrlab.views.job.choose import evaluated
+from mrlab.views.job.path import PathPicture
 from mrlab.views.job.picture import JobPicture
 from mrlab.views.subject import Subject
+from mrlab.views.svg import Svg
+from mrlab.views.text import label
 from mrlab.views.view import View
 
 MOST_PIECES = 200
@@ -17,17 +25,47 @@ MOST_PIECES = 200
 _BUFFERS = [32, 48, 64, 80, 100, 128, 160, 200, 256, 400, 512, *(2**n for n in (10, 11, 12, 14, 16, 18, 20))]
 
 
-def job_view(run: Run) -> View:
-    """Step through a run and follow its records. The run itself, and its output, never change."""
-    controls = _controls(run)
-    start = {name: control.value for name, control in controls.items()}
-    subject = Subject(run.job, run.inputs, run)
+class JobView(View):
+    """Step through a run, or draw the path of one key. The run itself, and its output, never change."""
 
-    def draw(**values: Any) -> JobPicture:
-        changes = {name: value for name, value in values.items() if value != start[name]}
-        return JobPicture(subject.changed(**_settings(run.job, changes)).run())
+    def __init__(self, run: Run, *key: Any) -> None:
+        subject, controls = Subject(run.job, run.inputs, run), _controls(run)
+        start = {name: control.value for name, control in controls.items()}
+        keys = {label(one): one for one in key}  # By the text that stands for each in the box.
+        box = textbox("Follow", next(iter(keys), ""))
+        box.continuous_update, box.placeholder, box.layout.width = False, "a key ↵", "180px"
 
-    return View(draw, **controls)
+        def draw(follow: str, **values: Any) -> Svg:
+            changes = {name: value for name, value in values.items() if value != start[name]}
+            shown = subject.changed(**_settings(run.job, changes)).run()
+            if follow:
+                return PathPicture(shown, keys[follow] if follow in keys else _key_called(follow, run))
+            picture = JobPicture(shown)
+            keys.update((label(one), one) for node in picture.nodes for one in node.leads_to)
+            return picture
+
+        super().__init__(draw, **controls, follow=box)
+
+    @property
+    def sources(self) -> list[tuple[Path, int]]:
+        """The path and offset of each input record behind the key that is followed."""
+        if self.error or not isinstance(self.picture, PathPicture):
+            raise MRLabError(self.error or "No key is being followed. Use run.follow(key).sources.")
+        return self.picture.sources()
+
+
+job_view = JobView
+
+
+def _key_called(text: str, run: Run) -> Any:
+    """The key that was typed: as a picture or a part file has it, or as Python would write it."""
+    if (type := run.types[0]) is Text and (run.trace.map_output_types or run.types)[0] is Text:
+        return text
+    with suppress(MRLabError):  # The run may have kept no records.
+        for key, _ in run.iter_records():
+            if text.strip() in (label(key), repr(key), type.to_text(key).replace("\t", " ")):
+                return key
+    return evaluated(text.strip())
 
 
 def display_run(run: Run) -> None:
@@ -45,16 +83,21 @@ def _controls(run: Run) -> dict[str, Control]:
     if not trace.complete or sum(sizes) > TRACED_BYTES:
         return {}
     controls = {}
-    readers = {type(task.input_format) for task in trace.maps}
+    pieces = (
+        (task.input_format, piece.path) for task in trace.maps if task.split for piece in task.split.pieces
+    )
+    can_cut = (
+        kind.is_splitable(path)
+        for kind, path in pieces
+        if path.exists() and not isinstance(kind, SequenceFileInputFormat)
+    )
     if isinstance(format, NLineInputFormat):
         lines = run.counters["MAP_INPUT_RECORDS"]
         low = 1 + lines // MOST_PIECES
         controls["lines_per_split"] = slider(
             "Lines per split", format.lines_per_split, low, max(lines, low + 1)
         )
-    elif isinstance(format, CombineFileInputFormat) or (
-        any(format.is_splitable(file.path) for file in trace.files) and readers != {SequenceFileInputFormat}
-    ):
+    elif isinstance(format, CombineFileInputFormat) or any(can_cut):
         packs = isinstance(format, CombineFileInputFormat)
         whole = max(2, sum(sizes) if packs else max(sizes))
         size = min(whole, (format.max_split_size or whole) if packs else format.split_size())
@@ -62,6 +105,7 @@ def _controls(run: Run) -> dict[str, Control]:
             "Split size", size, min(whole - 1, 1 + sum(sizes) // MOST_PIECES), whole
         )
     controls["reducers"] = slider("Reducers", job.reducers, 0, 8)
+    controls["reducers"].layout.width = "210px"  # So that all fit in one row.
     least = sum(spill.used for task in trace.maps for spill in task.spills) / MOST_PIECES
     buffers = sorted({job.sort_buffer, Job.sort_buffer, *(size for size in _BUFFERS if size >= least)})
     controls["sort_buffer"] = ladder(

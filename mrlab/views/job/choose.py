@@ -1,14 +1,17 @@
 """Choose what to draw: all of a small run, and of a large one a sample that can be followed to its end."""
 
 import ast
+from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any
 
 from mrlab.errors import plural
 from mrlab.job.run import Run
+from mrlab.runtime.watch import Sample
+from mrlab.trace.follower import token
 from mrlab.trace.model import Ids, SegmentTrace, TaskTrace
-from mrlab.views.job.files import as_written, bytes_of
+from mrlab.views.job.files import as_written, bytes_of, is_broken
 from mrlab.views.job.model import Block, Diagram, Lane, Node
 
 MOST_LANES, MOST_ROWS = 8, 40
@@ -80,6 +83,8 @@ class _Chooser:
     def __init__(self, run: Run) -> None:
         self.job, self.trace = run.job, run.trace
         self.drawn: set[int] = set()
+        self.read = [Node("record", (), [one.id], place=one.place) for one in self.trace.records if one.place]
+        self.read = self.read or [_sampled(one) for task in self.trace.maps for one in task.samples]
 
     def rows(self, tasks: list[TaskTrace], *counters: str) -> int:
         """How many rows a lane may have."""
@@ -91,15 +96,20 @@ class _Chooser:
     def map_lane(self, task: TaskTrace, rows: int) -> Lane:
         lane, pieces, records = Lane(task), _pieces(task), self.trace.records
         # A sample starts at the first record from which something was made, past any blank lines.
-        fruitful = (call.inputs[0] for call in task.calls if call.method == "map" and call.outputs)
-        first = next(fruitful, 0) if len(task.inputs) > rows else 0
-        skipped = first if first in task.inputs[1:] else 0
+        fruitful = (n for n, call in enumerate(task.calls) if call.method == "map" and call.outputs)
+        skipped = next(fruitful, 0) if len(task.inputs) > rows else 0
+        self.drawn.update(task.inputs[skipped:][:rows])
+        read = self.nodes(task.inputs, rows) or _samples(task, "read", "MAP_INPUT_RECORDS", rows)
+        lane.columns["Read"] = [Block("", read)]
+        first = read[0].place if read and (skipped or not self.trace.complete) else None
 
         def piece(number: int, rows: int) -> Block:
-            it, at = pieces[number], records[skipped].place if skipped else None
-            nodes = bytes_of(
-                it, task.input_format, self.trace, rows, at.start if at and at.piece == it else 0
-            )
+            it = pieces[number]
+            skip_to = first.start if first and first.piece == it else 0
+            nodes = bytes_of(it, task.input_format, self.read, rows, skip_to, self.trace.complete)
+            for node in nodes + read:
+                is_cut = "read" in self.job.stages and node.place is not None and is_broken(node.place)
+                node.is_wrong = is_cut or node.is_wrong and bool({"split", "read"} & self.job.stages.keys())
             return Block(it.name, nodes, f"{it.start}+{it.length}", it)
 
         inputs: dict[Any, Ids] = {it: [] for it in pieces}
@@ -108,9 +118,6 @@ class _Chooser:
                 inputs.setdefault(place.piece, []).append(id)
         sizes = [len(inputs[it]) for it in pieces]
         lane.columns["Split"] = _blocks(sizes, rows, "file", piece, lambda n: inputs[pieces[n]])
-        self.drawn.update(task.inputs[task.inputs.index(skipped) :][:rows] if skipped else ())
-        read = self.nodes(task.inputs, rows) or _samples(task, "read", "MAP_INPUT_RECORDS", rows)
-        lane.columns["Read"] = [Block("", read)]
         if task.spills and self.trace.complete:
             lane.columns["Map"] = self.spills(task, rows, "Map")
         else:
@@ -150,8 +157,10 @@ class _Chooser:
         nodes = self.nodes(task.inputs, rows, True)
         calls = [call for call in task.calls if call.method == "reduce"]
         call_of = {id: number for number, call in enumerate(calls) for id in call.inputs}
+        keys = Counter(token(self.trace.records[call.inputs[0]].key) for call in calls if call.inputs)
         for node in nodes:
-            node.call = call_of.get(node.ids[0]) if node.kind == "record" else None
+            if node.kind == "record":
+                node.call, node.is_wrong = call_of.get(node.ids[0]), keys[token(node.shown[0])] > 1
         if not nodes and (count := task.counters["REDUCE_INPUT_RECORDS"]):
             totals = plural(count, "pair"), plural(task.counters["REDUCE_INPUT_GROUPS"], "group")
             nodes = [Node("more", (total,)) for total in totals]
@@ -164,7 +173,7 @@ class _Chooser:
             if node.kind == "record":
                 node.kind = "line"
             if node.kind == "line" and node.ids:
-                node.shown = as_written(self.trace.records[node.ids[0]], self.job.output_format, self.trace)
+                node.shown = as_written(node.shown, self.job.output_format, self.trace)
         return Block(str(task.part), nodes)
 
     def nodes(self, ids: Ids, rows: int, partitioned: bool = False) -> list[Node]:
@@ -178,7 +187,8 @@ class _Chooser:
         nodes = []
         for record in (records[id] for id in ids if id in kept):
             partition = record.partition if partitioned else None
-            nodes.append(Node("record", (record.key, record.value), [record.id], partition))
+            pair = record.key, record.value
+            nodes.append(Node("record", pair, [record.id], partition, pair[: not record.place], record.place))
         if rest := [id for id in ids if id not in kept]:
             nodes.append(Node("more", (f"+ {len(rest):,} more",), rest))
         return nodes
@@ -187,16 +197,19 @@ class _Chooser:
 def _samples(task: TaskTrace, stage: str, counter: str, rows: int) -> list[Node]:
     """All that an untraced run kept of its records."""
     total = task.counters[counter]
-    nodes = [
-        Node("record", (_evaluated(s.key), _evaluated(s.value))) for s in task.samples if s.stage == stage
-    ]
+    nodes = [_sampled(one) for one in task.samples if one.stage == stage]
     if total > min(rows, len(nodes)):
         del nodes[rows - 1 :]
         nodes.append(Node("more", (f"+ {total - len(nodes):,} more",)))
     return nodes
 
 
-def _evaluated(text: str) -> Any:
+def _sampled(sample: Sample) -> Node:
+    pair = evaluated(sample.key), evaluated(sample.value)
+    return Node("record", pair, leads_to=sample.leads_to, place=sample.place)
+
+
+def evaluated(text: str) -> Any:
     """A sample holds only a `repr`, whose quotes no other record has."""
     with suppress(ValueError, TypeError, SyntaxError):
         return ast.literal_eval(text)

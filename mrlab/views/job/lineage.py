@@ -42,7 +42,8 @@ class Lineage:
 
     def by_node(self, ids: Iterable[int]) -> dict[int, list[Ids]]:
         """For each node's number, those of these records that are in its lineage, drawn or not, in lots."""
-        alike, found = defaultdict(list), defaultdict(list)
+        alike = defaultdict(list)
+        found: dict[int, list[Ids]] = defaultdict(list)
         for id in ids:
             alike[self.comes_from[id] | self.leads_to[id]].append(id)
         for kin, lot in alike.items():

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+from mrlab.formats.readers import Place
 from mrlab.trace.model import Ids, TaskTrace
 from mrlab.views.text import task_name
 
@@ -16,6 +17,11 @@ class Node:
     """A key and a value, or one piece of text."""
     ids: Ids = field(default_factory=list)
     partition: int | None = None
+    leads_to: tuple[Any, ...] = ()
+    """The key that can be followed from it, if any."""
+    place: Place | None = None
+    is_wrong: bool = False
+    """Whether a stage lost, repeated or broke these bytes, or parted this record from others of its key."""
     call: int | None = None
     """For a reducer's input: the number of the call that it went to."""
     step: int | None = None

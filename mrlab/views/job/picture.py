@@ -16,7 +16,7 @@ from mrlab.views.job.layout import CAPTION, PAD, ROW, SIZE, WIDTH
 from mrlab.views.job.lineage import Lineage, Link
 from mrlab.views.job.model import Block, Lane, Node
 from mrlab.views.job.story import MOST_OWN_COUNTERS, Story, listed, spoken
-from mrlab.views.palette import solid, tint
+from mrlab.views.palette import solid
 from mrlab.views.svg import Svg
 from mrlab.views.text import clip, label, task_name, visible, width
 
@@ -45,7 +45,7 @@ class JobPicture(Svg):
         for node in self.nodes:
             self._node(node)
         for note in _notes(run, self):
-            bottom = self.paragraph(PAD, bottom + 9, note, "muted", size=14) - 9
+            bottom = self.paragraph(PAD, bottom + 9, note, "bad" if note[0] == "✗" else "muted", size=14) - 9
 
         # The player keeps its own headings and counters in sight while the rest scrolls.
         self._live = self._scene(run)
@@ -71,7 +71,13 @@ class JobPicture(Svg):
         trace = run.trace
         read = self.lineage.by_node(id for task in trace.maps for id in task.inputs)
         written = self.lineage.by_node(trace.outputs)
-        nodes = [{"says": _following(node, read[at], written[at], trace)} for node, at in self.nodes.items()]
+        nodes = [
+            {
+                "says": _following(node, read[at], written[at], trace),
+                "key": "".join(map(label, node.leads_to)),
+            }
+            for node, at in self.nodes.items()
+        ]
         return {
             "svg": self.markup(), "headings": headings.markup(), "counters": list(counters.values()),
             "steps": steps, "nodes": nodes, "traced": trace.complete,
@@ -187,10 +193,7 @@ class JobPicture(Svg):
             if node.kind == "record":
                 self.chip(x, y, w, *node.shown, partition=node.partition, h=ROW, size=SIZE)
             elif node.kind == "more":
-                self.rect(x, y, w, ROW, tint(node.partition), solid(node.partition), dashed=True, radius=3)
-                taken = 0 if node.partition is None else self.badge(x, y, node.partition, ROW)
-                middle, ink = (x + (w + taken) / 2, y + ROW / 2), "ink" if taken else "muted"
-                self.text(*middle, node.shown[0], ink, size=14, anchor="middle", room=w - taken - 2)
+                self.more(x, y, w, node.shown[0], node.partition)
             elif node.kind == "bytes":
                 lines = _folded(label(node.shown[0]), w - 7, node.rows)
                 self.rect(x + 1, y, w - 1, ROW * len(lines), "paper", radius=3)
@@ -199,6 +202,8 @@ class JobPicture(Svg):
             else:
                 self.rect(x + 1, y, w - 1, ROW, "paper", radius=3)
                 self.pair(x + 4, y + ROW / 2, w - 7, *node.shown, size=SIZE)
+            if node.is_wrong:
+                self.rect(x, y, w, ROW, "none", "bad", radius=3, thick=2.5)
 
 
 def _folded(text: str, room: float, rows: int) -> list[str]:
@@ -219,6 +224,8 @@ def _following(node: Node, read: list[Ids], written: list[Ids], trace: Trace) ->
         more = [plural(count - 1, f"more {noun} record")] * (count > 2)
         return " and ".join([where(id, trace) for id in first] + more) or f"no {noun} record"
 
+    if not trace.complete:
+        return "This run was too large to trace. In a notebook, click a record, or call run.follow(key)."
     name = "these bytes" if node.kind == "bytes" else "these records"
     if node.ids and node.kind in ("record", "line"):
         name = spoken(trace.records[node.ids[0]].key, trace.records[node.ids[0]].value)
@@ -229,12 +236,24 @@ def _notes(run: Run, picture: JobPicture) -> list[str]:
     """All that the picture would otherwise keep quiet about."""
     trace, notes = run.trace, []
     if not trace.complete:
-        notes.append("This run was not traced, so these are its totals and first few records. To follow "
-                     "records, run the job on a small input, or with trace=True.")  # fmt: skip
+        notes.append("This run was not traced, so these are its totals and first few records.")
     elif picture.is_sample:
         notes.append(
             "This is a sample: dashed boxes stand for what was left out. The counters count everything."
         )
+    wrong = [node for node in picture.nodes if node.is_wrong]
+    if any(node.kind == "bytes" or node.place for node in wrong):
+        notes.append("✗ In red: broken lines, and bytes that were read twice or never.")
+    for node in [node for node in wrong if node.partition is not None][:1]:
+        notes.append(
+            f"✗ In red: a key such as {spoken(node.shown[0])} came apart, and got several reduce calls."
+        )
+    size, covered = (
+        sum(file.size for file in trace.files),
+        sum(task.split.length for task in trace.maps if task.split),
+    )
+    if "split" in run.job.stages and covered != size:
+        notes.append(f"✗ Your splits add up to {plural(covered, 'byte')}, but the input has {size:,}.")
     if not trace.maps:
         notes.append("The input made no splits, so no map task ran.")
     failed = [task for task in trace.maps + trace.reduces if task.failures]

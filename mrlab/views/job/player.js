@@ -29,13 +29,14 @@ const FRAME = `
       ${button("next", "Next step (→)")}${button("next-phase", "Next phase (↓)")}
       <input type="range" min="0" aria-label="Step">
     </div>
-    <p class="mr-sentence" aria-live="polite"><span></span> <small></small></p>
+    <p class="mr-sentence" aria-live="polite"><span></span> <small></small><button data-do="follow"></button></p>
     <output></output>${button("fullscreen", "Full screen (F)")}
   </div>
   <div class="mr-stage"><div class="mr-body"></div><div class="mr-headings"></div></div>
   <div class="mr-counters"></div>`;
 
-function mount(el) {
+// `set` moves the view's controls. A saved page has none.
+function mount(el, set) {
   const root = el.appendChild(document.createElement("div"));
   root.className = "mr-live mr-player";
   root.tabIndex = 0;
@@ -125,6 +126,7 @@ function mount(el) {
     const hint = n === null && at === stops.at(-1) ? scene.hint : "";
     one(".mr-sentence span").textContent = sentence;
     one(".mr-sentence small").textContent = hint;
+    one(".mr-sentence button").textContent = set && scene.nodes[n]?.key ? "Draw this key’s whole path" : "";
   }
 
   function play(on) {
@@ -139,6 +141,7 @@ function mount(el) {
 
   function act(action) {
     if (action === "release") return follow(null);
+    if (action === "follow") return set({ follow: scene.nodes[chosen].key });
     if (action === "fullscreen") {
       return document.fullscreenElement ? document.exitFullscreen() : (root.closest(".mr-view") ?? root).requestFullscreen();
     }
@@ -161,7 +164,8 @@ function mount(el) {
     const { do: action, phase, node } = target.closest("[data-do],[data-phase],[data-node]")?.dataset ?? {};
     if (action) act(action);
     else if (phase) seek(endOf(phase));
-    else if (scene.traced && stage.contains(target)) {
+    else if (set && !scene.traced && scene.nodes[node]?.key) set({ follow: scene.nodes[node].key });
+    else if (stage.contains(target)) {
       play(false);
       follow(node === undefined || Number(node) === chosen ? null : Number(node));
     }

@@ -90,6 +90,8 @@ class Story:
 
     def _tell(self, text: str, nodes: Iterable[Node] = (), counts: Counts | None = None) -> None:
         nodes = list(nodes)
+        if self.phase.lower() in self.job.stages:  # The rest of the sentence says what a sound stage does.
+            text = f"Drawn as your own {self.phase.lower()} did it. By the rules: {text}"
         self._bring(nodes)
         self.counts.update(counts)
         self.steps.append(Step(self.phase, visible(text[0].upper() + text[1:]), nodes, self.counts.copy()))
