@@ -18,6 +18,7 @@ from mrlab.formats.input_formats import FileInputFormat
 from mrlab.io.paths import local_path
 from mrlab.io.sequence_reader import read_header
 from mrlab.views import View
+from mrlab.views.charts import Timeline
 from mrlab.views.phases import combine as _combine
 from mrlab.views.phases import formats as _formats
 from mrlab.views.phases import group as _group
@@ -233,6 +234,12 @@ def chain(runs: Iterable[Run] | None = None) -> View:
             f"chain takes a list of runs, such as show.chain([first, second]), not {brief(runs)}."
         )
     return View(lambda: chain_picture(rounds))
+
+
+def timeline(data: Any = None, job: Job | None = None) -> Timeline:
+    """Where the time went: each task on its worker, the records that it got, and each reducer's hottest key."""
+    subject = Subject.of(data, job, _shuffle.EXAMPLE)
+    return Timeline(subject.started({"reducers": 3, "split_size": subject.share(3)}).run().trace)
 
 
 def source(what: Any = "map") -> Source:

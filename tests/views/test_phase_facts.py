@@ -349,7 +349,7 @@ def test_a_frame_holds_its_phases_records(phase, rows):
 
 
 def test_source_is_the_real_code_and_stays_text():
-    assert "(file.size - start) / size > SLOP" in repr(show.source("split.split_file"))
+    assert "(file_size - start) / split_size > SLOP" in repr(show.source("split.split_file"))
     assert "mrlab/stages/sort.py" in show.source("sort")._repr_html_()
 
     def sly():
@@ -363,8 +363,8 @@ def test_source_is_the_real_code_and_stays_text():
     [
         ("shufle", "shuffle"),
         ("split.nothing", "split"),
-        ("partition.HashPartitioner.nothing", "partition.HashPartitioner"),
-        ("gone.HashPartitioner", "partition.HashPartitioner"),
+        ("partitioners.HashPartitioner.nothing", "partitioners.HashPartitioner"),
+        ("gone.HashPartitioner", "partitioners.HashPartitioner"),
     ],
 )
 def test_source_of_a_name_that_is_not_there_is_the_nearest_and_says_so(asked, drawn):
