@@ -6,7 +6,7 @@ from itertools import repeat
 from typing import Annotated, Any, BinaryIO
 
 from mrlab.errors import MRLabError, blame, brief
-from mrlab.io.chunks import Chunk, pairs_in
+from mrlab.io.chunks import Chunk, once_settled, pairs_in
 from mrlab.io.codecs import codec_named
 from mrlab.io.sequence_writer import BLOCK_SIZE, new_header, sequence_file
 from mrlab.io.text_files import encoding_named
@@ -79,5 +79,6 @@ class SequenceFileOutputFormat(FileOutputFormat, sealed=True):
     block_size: Annotated[int, at_least(1)] = BLOCK_SIZE
 
     def write_chunks(self, file: BinaryIO, chunks: Iterable[Chunk], types: Types, context: Any) -> None:
+        chunks = once_settled(chunks, types)  # The header must name them.
         header = new_header(types, self.compression, self.codec, self.metadata, self.sync)
         file.writelines(sequence_file(header, chunks, types, self.sync_interval, self.block_size))

@@ -1,5 +1,6 @@
 """Records are sized, stored and printed some thousands at a time, so that Python's built-ins do the looping."""
 
+import marshal
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from operator import itemgetter
@@ -28,6 +29,27 @@ def chunks_of(records: Iterable[tuple[Any, ...]], types: Types, columns: int = 2
         size = sum(ifile.stored_size(type.sizes(column)) for type, column in zip(types, found))
         yield Chunk(found, size)
         count = max(1, min(8 * count, CHUNK_RECORDS, count * CHUNK_BYTES // size))
+
+
+def once_settled(chunks: Iterable[Chunk], types: Types) -> Iterator[Chunk]:
+    """The same chunks, when their types can widen no more. Until then they wait on disk."""
+    chunks = iter(chunks)
+    if not any(type.is_open for type in types):
+        return chunks
+    import tempfile
+
+    file, sizes = tempfile.TemporaryFile(), []  # noqa: SIM115 (`waiting` closes it)
+    while any(type.is_open for type in types) and (chunk := next(chunks, None)):
+        marshal.dump([type.stored(column) for type, column in zip(types, chunk.columns)], file)
+        sizes.append(chunk.size)
+
+    def waiting() -> Iterator[Chunk]:
+        with file:
+            file.seek(0)
+            for size in sizes:
+                yield Chunk([type.loaded(column) for type, column in zip(types, marshal.load(file))], size)
+
+    return chain(waiting(), chunks)
 
 
 def pairs_in(chunks: Iterable[Chunk]) -> Iterator[Pair]:

@@ -4,29 +4,40 @@ import dataclasses
 from collections.abc import Iterable, Sequence
 from functools import partial, reduce
 from itertools import repeat
-from operator import add, attrgetter, itemgetter
+from operator import add, attrgetter, index, itemgetter
 from typing import Any
 
 from mrlab.io.hashing import fold
 from mrlab.io.java import int32
-from mrlab.io.writables import Writable
+from mrlab.io.own_methods import OwnOrder, call, own_method, with_java_hash
+from mrlab.io.writables import Nested, Writable
 
 
-class Composite(Writable):
+class Composite(Nested):
     """Its fields in order, with nothing between them. Hadoop: a class that implements WritableComparable."""
 
     def __init__(self, kind: type, names: Sequence[str], fields: Sequence[Writable]) -> None:
-        self.kind, self.names, self.fields = kind, tuple(names), tuple(fields)
+        self.kind, self.names = kind, tuple(names)
+        self.fields = self.inner = tuple(fields)
         listed = ", ".join(map(repr, fields))
-        self.name = f"({listed})" if kind is tuple else f"{kind.__name__}({listed})"
-        self.java_class = "mrlab." + ("Tuple" if kind is tuple else kind.__name__)
+        if kind is tuple:
+            super().__init__(f"({listed})", "mrlab.Tuple")
+        else:
+            super().__init__(f"{kind.__name__}({listed})", f"mrlab.{kind.__name__}")
         self.is_tuple = issubclass(kind, tuple)
         self.held_as_is = self.is_tuple and all(field.held_as_is for field in fields)
         compares_as_tuple = all(
             getattr(kind, name) is getattr(tuple, name) for name in ("__lt__", "__eq__", "__hash__")
         )
         self.is_plain = compares_as_tuple and all(field.is_plain for field in fields)
+        self.own_order, self.own_text, self.own_hash = (
+            own_method(kind, name) for name in ("__lt__", "__str__", "__hash__")
+        )
         self._sizers = [(at, field.size) for at, field in enumerate(fields)]
+        self._copiers = [(at, field.copy) for at, field in enumerate(fields) if not field.held_as_is]
+
+    def holding(self, inner: Sequence[Writable]) -> "Composite":
+        return Composite(self.kind, self.names, inner)
 
     def parts(self, value: Any) -> Sequence[Any]:
         """A value's fields."""
@@ -39,13 +50,21 @@ class Composite(Writable):
         return self.build([field.admit(part) for field, part in zip(self.fields, self.parts(value))])
 
     def size(self, value: Any) -> int:
+        if type(value) is not self.kind:
+            raise TypeError
         parts = value if self.is_tuple else self.parts(value)
-        if type(value) is not self.kind or len(parts) != len(self.fields):
+        if len(parts) != len(self.fields):
             raise TypeError
         total = 0
         for at, size in self._sizers:
             total += size(parts[at])
         return total
+
+    def copy(self, value: Any) -> Any:
+        parts = list(self.parts(value))
+        for at, copy in self._copiers:
+            parts[at] = copy(parts[at])
+        return self.build(parts)
 
     def dump(self, values: list[Any]) -> list[bytes]:
         return list(map(b"".join, self._each("dump", values)))
@@ -62,10 +81,15 @@ class Composite(Writable):
         return list(reduce(partial(map, add), by_field))
 
     def hashes(self, values: list[Any]) -> list[int]:
-        """Java's Objects.hash of the fields."""
+        """Java's Objects.hash of the fields, unless the class has its own."""
+        if self.own_hash:
+            method = with_java_hash(self.own_hash)
+            return [int32(call(lambda key: index(method(key)), "__hash__", value)) for value in values]
         return [int32(fold(codes)) for codes in self._each("hashes", values)]
 
     def texts(self, values: list[Any]) -> list[str]:
+        if self.own_text:
+            return [call(str, "__str__", value) for value in values]
         return list(map("\t".join, self._each("texts", values)))
 
     def freeze(self, value: Any) -> Any:
@@ -77,6 +101,12 @@ class Composite(Writable):
         if self.is_plain:
             return frozen
         return self.build([field.thaw(part) for field, part in zip(self.fields, frozen)])
+
+    def rank(self, value: Any) -> Any:
+        if self.is_plain:
+            return value
+        fields = tuple([field.rank(part) for field, part in zip(self.fields, self.parts(value))])
+        return OwnOrder(value, fields) if self.own_order else fields
 
     def stored(self, values: list[Any]) -> Any:
         return [field.stored(column) for field, column in self.columns(values)]
@@ -110,8 +140,7 @@ class Composite(Writable):
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Composite) and (self.name, self.names) == (other.name, other.names)
 
-    def __hash__(self) -> int:
-        return hash(self.name)
+    __hash__ = Nested.__hash__
 
     def __reduce__(self) -> Any:
         return Composite, (self.kind, self.names, self.fields)

@@ -20,9 +20,9 @@ def ranking(key_type: Writable, sort_key: KeyFunction | None = None) -> KeyFunct
     >>> sorted(["bee", "ox", "ant"], key=ranking(Text, sort_key=len))
     ['ox', 'ant', 'bee']
     """
-    freeze = None if key_type.is_plain else key_type.freeze
+    whole = None if key_type.is_plain else key_type.rank
     if sort_key is None:
-        return freeze
+        return whole
 
     def rank(key: Any) -> tuple[Any, ...]:
         try:
@@ -32,7 +32,7 @@ def ranking(key_type: Writable, sort_key: KeyFunction | None = None) -> KeyFunct
         except Exception as error:
             raise _failure(error, "sort_key", key) from error
         # One flat tuple compares twice as fast as a tuple inside a tuple.
-        return result + (_FIRST, freeze(key) if freeze else key)
+        return result + (_FIRST, whole(key) if whole else key)
 
     return rank
 
@@ -40,7 +40,7 @@ def ranking(key_type: Writable, sort_key: KeyFunction | None = None) -> KeyFunct
 def grouping(key_type: Writable, group_key: KeyFunction | None = None) -> KeyFunction | None:
     """The function whose result changes where a new group starts; None if that is the key itself."""
     if group_key is None:
-        return ranking(key_type)
+        return None if key_type.is_plain else key_type.freeze
 
     def mark(key: Any) -> Any:
         try:

@@ -2,23 +2,32 @@
 
 import json
 import os
-from collections import namedtuple
+from collections import Counter, namedtuple
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from mrlab.errors import MRLabError, brief
 from mrlab.io.codecs import Codec, PastLimit, codec_named
 from mrlab.io.composite import Composite
+from mrlab.io.containers import ARRAY_CLASS, MAP_CLASS, SELF_DESCRIBING, Array, Map
 from mrlab.io.java import read_vint
 from mrlab.io.limits import LARGEST_RECORD, TOO_LARGE
 from mrlab.io.paths import explained
-from mrlab.io.writables import BUILT_IN, Text, Types, Writable
+from mrlab.io.union import OneOf
+from mrlab.io.writables import BUILT_IN, Nested, Text, Types, Writable
 
 MAGIC = b"SEQ\x06"
 FIELDS_ENTRIES = ("mrlab.key.fields", "mrlab.value.fields")
+_CONTAINERS: dict[str, Any] = {
+    "list": Array,
+    "tuple": partial(Array, kind=tuple),
+    "dict": Map,
+    "Counter": partial(Map, kind=Counter),
+}
 
 
 class Source:
@@ -119,31 +128,39 @@ class Header:
         """The key's and value's Writables; None for an unknown class, which is never imported."""
         key, value = (
             _rebuilt(json.loads(self.metadata[entry]))
-            if name.startswith("mrlab.") and entry in self.metadata
-            else BUILT_IN.get(name)
+            if name.startswith(("mrlab.", ARRAY_CLASS, MAP_CLASS)) and entry in self.metadata
+            else SELF_DESCRIBING.get(name)
             for name, entry in zip((self.key_class, self.value_class), FIELDS_ENTRIES)
         )
         return key, value
 
 
 def fields_metadata(types: Types) -> dict[str, str]:
-    """Metadata that lets a composite key or value be read back without its class."""
+    """Metadata that lets a key or value be read back with no class or declaration at hand."""
     return {
         entry: json.dumps(_described(type), ensure_ascii=False)
         for entry, type in zip(FIELDS_ENTRIES, types)
-        if isinstance(type, Composite)
+        if isinstance(type, Nested)
     }
 
 
 def _described(type: Writable) -> Any:
+    inner = list(map(_described, type.inner))
     if isinstance(type, Composite):
-        return {"class": type.kind.__name__, "names": type.names, "types": list(map(_described, type.fields))}
-    return type.java_class
+        return {"class": type.kind.__name__, "names": type.names, "types": inner}
+    if isinstance(type, OneOf):
+        return {"one of": inner, "grows": type.grows}
+    return {"container": type.kind.__name__, "types": inner} if inner else type.java_class
 
 
 def _rebuilt(described: Any) -> Writable:
     if isinstance(described, str):
         return BUILT_IN[described]
+    if "one of" in described:
+        return OneOf(map(_rebuilt, described["one of"]), described["grows"])
+    if "container" in described:
+        container = _CONTAINERS[described["container"]]
+        return container(*map(_rebuilt, described["types"]))
     names, fields = described["names"], list(map(_rebuilt, described["types"]))
     if not 0 < len(fields) <= 4096 or len(names) not in (0, len(fields)):
         raise ValueError(f"the metadata lists impossible fields, {brief(names)}")

@@ -1,74 +1,129 @@
 """Which Writable stands for a declared type, or for a value whose type nobody declared."""
 
 import typing
-from functools import lru_cache
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from functools import lru_cache, reduce
 from numbers import Integral, Real
+from types import UnionType
 from typing import Any
 
 from mrlab.errors import MRLabError, brief
 from mrlab.io import writables as w
 from mrlab.io.composite import Composite, field_names
+from mrlab.io.containers import Array, Map
+from mrlab.io.union import UNKNOWN, OneOf
+from mrlab.io.widening import OnClash, either, joined, keep, refuse
 from mrlab.io.writables import Types, Unfit, Writable
 
-_DEFAULTS: dict[Any, Writable] = {
+DEFAULTS: dict[Any, Writable] = {
     str: w.Text, bool: w.BooleanWritable, int: w.LongWritable, float: w.DoubleWritable,
     bytes: w.BytesWritable, type(None): w.NullWritable, bytearray: w.BytesWritable,
     memoryview: w.BytesWritable, Integral: w.LongWritable, Real: w.DoubleWritable,
 }  # fmt: skip
 
 
-def writable_of(value: Any) -> Writable:
-    """The Writable that a value gets when none is declared.
+def writable_of(value: Any, on_clash: OnClash = refuse) -> Writable:
+    """The Writable that a value gets when none is declared. `on_clash` is for a list whose items differ.
 
-    >>> writable_of("ant"), writable_of(("ant", 2.5))
-    (Text, (Text, DoubleWritable))
+    >>> writable_of("ant"), writable_of(("ant", 2.5)), writable_of({"ant": [], "bee": None})
+    (Text, (Text, DoubleWritable), dict[Text, list[?] | NullWritable])
     """
     kind: Any = type(value)
-    if kind in _DEFAULTS:
-        return _DEFAULTS[kind]
+    if kind in DEFAULTS:
+        return DEFAULTS[kind]
     if kind.__name__ == "bool":  # numpy's
         return w.BooleanWritable
     if names := field_names(kind):
-        hinted = _annotated_fields(kind)
-        return Composite(
-            kind, names, [hinted.get(name) or writable_of(getattr(value, name)) for name in names]
-        )
+        hints = annotated_fields(kind)
+        return Composite(kind, names, [_field(hints.get(n), getattr(value, n), on_clash) for n in names])
     if isinstance(value, tuple) and value:
-        return Composite(tuple, (), [writable_of(part) for part in value])
-    for base, writable in _DEFAULTS.items():
+        return Composite(tuple, (), [writable_of(part, on_clash) for part in value])
+    if isinstance(value, list | tuple):
+        return Array(_of_all(value, on_clash, in_dict=False), list if isinstance(value, list) else tuple)
+    if isinstance(value, Mapping):
+        keys, values = (_of_all(side, on_clash, in_dict=True) for side in (value, value.values()))
+        return Map(keys, values, Counter if isinstance(value, Counter) else dict)
+    for base, writable in DEFAULTS.items():
         if isinstance(value, base):
             return writable
-    fix = "Use a tuple if its length is fixed, or join it into a str." if kind in (list, set, dict) else ""
+    fix = "Use sorted(...) of it." if isinstance(value, set | frozenset) else ""
+    fix = fix or ("Use its .tolist()." if hasattr(value, "tolist") else "")
+    fix = fix or ("Use list(...) of it." if isinstance(value, Iterable) else "")
     raise Unfit(
-        f"Could not find a serializer for {brief(value)}, of type {kind.__name__}. A key or value is a str, "
-        f"int, float, bool, bytes, None, or a tuple, NamedTuple or dataclass of those. {fix}".strip()
+        f"Could not find a serializer for {brief(value)}, of type {kind.__name__}. A key or value is a str, int, "
+        f"float, bool, bytes, None, or a tuple, list, dict, NamedTuple or dataclass of those. {fix}".strip()
     )
+
+
+def _field(hint: Writable | None, value: Any, on_clash: OnClash) -> Writable:
+    """A field is what its annotation says. Only what that leaves open comes from the value."""
+    if hint is None:
+        return writable_of(value, on_clash)
+    if on_clash is either:
+        return holding_also(hint, value)
+    return joined(hint, writable_of(value, keep), keep) if hint.is_open else hint
+
+
+def _of_all(values: Iterable[Any], on_clash: OnClash, in_dict: bool) -> Writable:
+    """An ArrayWritable's items are of one class. A MapWritable names the class of each, so they may differ."""
+    types = dict.fromkeys(writable_of(value, on_clash) for value in values)
+    found = (OneOf([type], grows=True) for type in types) if in_dict else types
+    return reduce(lambda old, new: joined(old, new, on_clash), found, UNKNOWN)
+
+
+def holding_also(type: Writable, value: Any) -> Writable:
+    """The type that one would declare for the values of `type`, and this one too."""
+    try:
+        type.admit(value)
+    except Unfit:
+        return joined(type, writable_of(value, either), either)
+    return type
 
 
 def writable_for(declared: Any) -> Writable:
     """The Writable for a Writable, a Python type, a tuple of these, or an annotated class.
 
-    >>> writable_for(int), writable_for((str, w.IntWritable))
-    (LongWritable, (Text, IntWritable))
+    >>> writable_for(int), writable_for((str, w.IntWritable)), writable_for(list[str] | None)
+    (LongWritable, (Text, IntWritable), list[Text] | NullWritable)
     """
-    origin, arguments = typing.get_origin(declared), typing.get_args(declared)
+    origin, arguments = typing.get_origin(declared) or declared, typing.get_args(declared)
     if isinstance(declared, Writable):
         return declared
     if declared is None:
         return w.NullWritable
     if origin is typing.Annotated:
         return writable_for(next((a for a in arguments if isinstance(a, Writable)), arguments[0]))
+    if arguments and origin in (typing.Union, UnionType):
+        return OneOf(map(writable_for, arguments))
+    if origin is list and len(arguments) < 2 or origin is tuple and arguments[1:] == (...,):
+        return Array(_contents(arguments[0]) if arguments else UNKNOWN, origin)
+    if origin is dict and len(arguments) in (0, 2):
+        return Map(*map(_contents, arguments))
+    if origin is Counter:  # Its counts may be ints or floats.
+        return Map(*map(_contents, arguments[:2]), kind=Counter)
     if parts := (arguments if origin is tuple else declared if isinstance(declared, tuple) else ()):
         return Composite(tuple, (), [writable_for(part) for part in parts])
     if isinstance(declared, type):
-        if declared in _DEFAULTS:
-            return _DEFAULTS[declared]
-        if (names := field_names(declared)) and set(names) <= (hinted := _annotated_fields(declared)).keys():
-            return Composite(declared, names, [hinted[name] for name in names])
+        if declared in DEFAULTS:
+            return DEFAULTS[declared]
+        if names := field_names(declared):
+            hints = annotated_fields(declared)
+            if lacking := [name for name in names if name not in hints]:
+                raise MRLabError(
+                    f"{declared.__name__} is not a type that mrlab can write until its field `{lacking[0]}` is "
+                    f"annotated with one, as in `{lacking[0]}: str` or `{lacking[0]}: list[int]`."
+                )
+            return Composite(declared, names, [hints[name] for name in names])
     raise MRLabError(
-        f"{brief(declared)} is not a type that mrlab can write. Give a Writable such as Text, one of str, int, "
-        "float, bool, bytes and None, a tuple of these, or a NamedTuple or dataclass annotated with them."
+        f"{brief(declared)} is not a type that mrlab can write. Give a Writable such as Text; one of str, int, "
+        "float, bool, bytes and None; a tuple of these; list[int], dict[str, int] or str | None; "
+        "or a NamedTuple or dataclass annotated with them."
     )
+
+
+def _contents(declared: Any) -> Writable:
+    return UNKNOWN if declared in (Any, object) else writable_for(declared)
 
 
 def declared_types(pair: Any) -> Types | None:
@@ -83,7 +138,7 @@ def declared_types(pair: Any) -> Types | None:
 
 
 @lru_cache(maxsize=256)
-def _annotated_fields(kind: type) -> dict[str, Writable]:
+def annotated_fields(kind: type) -> dict[str, Writable]:
     """The fields whose annotation names a type that can be written."""
     try:
         hints = typing.get_type_hints(kind, include_extras=True)

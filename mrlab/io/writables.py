@@ -6,9 +6,11 @@ one, and user code sees plain `str`, `int` and so on. A method with a plural nam
 
 import math
 import struct
+from collections.abc import Sequence
 from contextlib import suppress
 from numbers import Integral, Real
-from typing import Any, NoReturn
+from operator import countOf
+from typing import Any, NoReturn, Union
 
 from mrlab.errors import MRLabError, brief
 from mrlab.io.hashing import hash_bytes
@@ -28,8 +30,14 @@ class Writable:
     ('02 c3 a9', -1017, '00 00 01 02')
     """
 
+    kind: Any = None
+    """The Python class of its values."""
+    inner: Sequence["Writable"] = ()
+    """The types of its fields, items or members."""
+    is_open = False
+    """Whether it may still widen, as the type of an empty list does."""
     held_as_is = True
-    """Whether any value that `size` accepts can be held with no `admit`: it cannot change, and needs no rounding."""
+    """Whether any value that `size` accepts can be held with no `copy`: it cannot change, and needs no rounding."""
     is_plain = True
     """Whether Python's own ==, hash and < of values agree with Hadoop's compareTo, so that they need no `freeze`."""
     width: int | None = None
@@ -55,6 +63,14 @@ class Writable:
     def size(self, value: Any) -> int:
         """The length of a value's bytes. It raises for whatever is not exactly as `admit` would give it."""
         raise NotImplementedError
+
+    def total(self, values: Any) -> int:
+        """The sum of each one's `size`, for the contents of a list or dict."""
+        return sum(map(self.size, values))
+
+    def copy(self, value: Any) -> Any:
+        """A quicker `admit`, for a value that `size` has accepted."""
+        return value
 
     def dump(self, values: list[Any]) -> list[bytes]:
         """Hadoop: write."""
@@ -90,6 +106,10 @@ class Writable:
         """The opposite of `freeze`."""
         return frozen
 
+    def rank(self, value: Any) -> Any:
+        """What a sort compares. It differs from `freeze` only where a class has its own `__lt__`."""
+        return self.freeze(value)
+
     def stored(self, values: list[Any]) -> Any:
         """The values in a form that `marshal` can write."""
         return values
@@ -104,6 +124,12 @@ class Writable:
     def __call__(self, *value: Any) -> NoReturn:
         raise MRLabError(f"Yield the plain value, not {self}(...). Name {self} in the job's output_types.")
 
+    def __or__(self, other: Any) -> Any:
+        return Union[self, other]  # noqa: UP007 (this is what makes `Text | None` work)
+
+    def __ror__(self, other: Any) -> Any:
+        return Union[other, self]  # noqa: UP007
+
     def __repr__(self) -> str:
         return self.name
 
@@ -111,8 +137,30 @@ class Writable:
         return self.name  # A worker process uses its own copy of this module's constant.
 
 
+class Nested(Writable):
+    """A type that is made of `inner` ones. Two are equal if they are written alike."""
+
+    held_as_is = is_plain = False
+
+    def __init__(self, name: str, java_class: str) -> None:
+        self.name, self.java_class = name, java_class
+        self.is_open = any(type.is_open for type in self.inner)
+
+    def holding(self, inner: Sequence[Writable]) -> "Nested":
+        """The same type, with others inside it."""
+        raise NotImplementedError
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Nested) and self.name == other.name
+
+    def __hash__(self) -> int:
+        return hash(self.name)
+
+
 class _Text(Writable):
     """A vint length, then UTF-8. Python orders strings by code point, which is the order of their UTF-8."""
+
+    kind = str
 
     def admit(self, value: Any) -> str:
         if not isinstance(value, str):
@@ -130,6 +178,13 @@ class _Text(Writable):
             raise TypeError
         length = len(value) if value.isascii() else len(value.encode())
         return length + 1 if length <= ONE_BYTE else length + len(vint(length))
+
+    def total(self, values: Any) -> int:
+        if countOf(map(type, values), str) == len(values):
+            length = len("".join(values).encode())
+            if length <= ONE_BYTE or max(map(len, values)) <= ONE_BYTE // 4:
+                return length + len(values)
+        return super().total(values)
 
     def dump(self, values: list[str]) -> list[bytes]:
         return [(_SMALL_VINTS[n] if (n := len(s)) < 128 else vint(n)) + s for s in map(str.encode, values)]
@@ -159,6 +214,8 @@ class _Text(Writable):
 class _Bytes(Writable):
     """A four-byte length, then the bytes."""
 
+    kind = bytes
+
     def admit(self, value: Any) -> bytes:
         if not isinstance(value, bytes | bytearray | memoryview):
             self._refuse(value, "bytes")
@@ -186,8 +243,6 @@ class _Bytes(Writable):
 class _Fixed(Writable):
     """A big-endian number of fixed width, in the layout that `struct` calls `code`."""
 
-    kind: type
-
     def __init__(self, name: str, code: str) -> None:
         super().__init__(name)
         self.code, self.layout = code, struct.Struct(">" + code)
@@ -197,6 +252,14 @@ class _Fixed(Writable):
         if type(value) is not self.kind:
             raise TypeError
         return self.layout.size
+
+    def total(self, values: Any) -> int:
+        if countOf(map(type, values), self.kind) != len(values):
+            raise TypeError
+        try:
+            return len(struct.pack(f"{len(values)}{self.code}", *values))
+        except (struct.error, OverflowError):
+            raise TypeError from None
 
     def dump(self, values: list[Any]) -> list[bytes]:
         return list(map(self.layout.pack, values))
@@ -215,6 +278,8 @@ class _Fixed(Writable):
 
 
 class _Integer(_Fixed):
+    kind = int
+
     def __init__(self, name: str, code: str) -> None:
         super().__init__(name, code)
         self._size = self.layout.size
@@ -255,7 +320,7 @@ class _VariableInteger(_Integer):
     def read(self, data: bytes, at: int) -> tuple[int, int]:
         return read_vint(data, at)
 
-    load = Writable.load
+    load, total = Writable.load, Writable.total
 
 
 class _Double(_Fixed):
@@ -296,6 +361,7 @@ def _flip(bits: int) -> int:
 
 class _Float(_Double):
     held_as_is = False
+    copy = _Double.admit
 
     def texts(self, values: list[float]) -> list[str]:
         return [float_text(self._shortest(value)) for value in values]
@@ -327,6 +393,7 @@ class _Boolean(_Fixed):
 class _Null(Writable):
     """No bytes at all."""
 
+    kind = type(None)
     is_plain = False
     width = 0
 

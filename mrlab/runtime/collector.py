@@ -7,10 +7,10 @@ from itertools import chain
 from typing import Any, NoReturn
 
 from mrlab.errors import MRLabError, TaskError, as_task_error, brief, first_line
-from mrlab.io.types import writable_of
 from mrlab.io.writables import Types, Unfit
 from mrlab.runtime.context import Context
 from mrlab.runtime.plan import Code
+from mrlab.runtime.stream_types import StreamTypes
 from mrlab.runtime.task_code import Mapper, Reducer
 from mrlab.runtime.values import Values
 from mrlab.stages import Pair
@@ -20,12 +20,11 @@ Sized = tuple[Any, Any, int]
 Stage = Callable[[Any, Iterable[Pair]], Iterator[Pair]]
 
 
-class Collector:
-    """All pairs that come through one collector have the same two types, declared or those of the first."""
+class Collector(StreamTypes):
+    """Calls the code, and checks that all it yields is pairs of the stream's types."""
 
     def __init__(self, role: str, types: Types | None = None) -> None:
-        self.role, self.types, self.inferring = role, types, types is None
-        self.is_default = False
+        super().__init__(role, types)
         # The call that is under way, which any error is about.
         self.function: Any = None
         self.record: Pair | None = None
@@ -36,6 +35,7 @@ class Collector:
     ) -> Iterator[Sized]:
         """Run the stage with this function, or with a new instance of this class between its setup and cleanup."""
         self.is_default = code is None
+        self.is_shuffled = self.role != "reducer" and context.conf.get("mapreduce.job.reduces") != 0
         if code and not isinstance(code, type):
             return self.checked(stage(self._calling(code), inputs))
 
@@ -70,26 +70,26 @@ class Collector:
             _refuse_return(result)
 
     def checked(self, pairs: Iterable[Any]) -> Iterator[Sized]:
-        """A pair that is exactly of its types, and cannot change, passes as it is. Any other is copied."""
-        key_size, value_size = self._sizers()
+        """A pair that is exactly of its types passes as it is, or as a copy if it could still be changed."""
+        key_size = value_size = key_copy = value_copy = _unknown
+        copying = False
         try:
             for pair in pairs:
                 try:
                     key, value = pair if type(pair) is tuple else ()
                     size = key_size(key) + value_size(value)
-                except (TypeError, ValueError):
+                    if copying:
+                        key, value = key_copy(key), value_copy(value)
+                except (TypeError, ValueError, Unfit):
                     key, value, size = self._admitted(pair)
-                    key_size, value_size = self._sizers()
+                    types: Any = self.types
+                    (key_size, key_copy), (value_size, value_copy) = ((one.size, one.copy) for one in types)
+                    copying = not all(one.held_as_is for one in types)
                 yield key, value, size
         except TaskError:
             raise
         except Exception as error:
             raise self._failure(error) from error
-
-    def _sizers(self) -> list[Callable[[Any], int]]:
-        if self.types is None:
-            return [_unknown, _unknown]
-        return [type.size if type.held_as_is else _unknown for type in self.types]
 
     def _admitted(self, pair: Any) -> Sized:
         try:
@@ -103,34 +103,12 @@ class Collector:
                     f"The {self.role} yielded its `values` themselves, which are an iterator. Yield something "
                     "made from them, such as sum(values) or ', '.join(values), or loop over them and yield each."
                 )
-            self.types = types = self.types or (writable_of(pair[0]), writable_of(pair[1]))
-            key, value = self._fitted(types, 0, pair[0]), self._fitted(types, 1, pair[1])
+            return self.fitted(*pair)
         except MRLabError as error:
             # Raised where the learner's generator waits, the error gains the line of that `yield`.
             with suppress(Exception):
                 self.pairs.throw(error)
             raise
-        return key, value, types[0].size(key) + types[1].size(value)
-
-    def _fitted(self, types: Types, side: int, value: Any) -> Any:
-        expected = types[side]
-        if self.inferring and (received := writable_of(value)) != expected:
-            problem = (
-                f"received {received} in {brief(value)}. The first pair sets the types. Yield one type "
-                "throughout (0.0 is a float, 0 is not), or declare them"
-            )
-        else:
-            try:
-                return expected.admit(value)
-            except Unfit as unfit:
-                problem = f"but got {brief(value)}. {unfit} Convert it, or declare other types"
-        name = ("key", "value")[side]
-        phrase = f"Type mismatch in {name} from map" if self.role == "mapper" else f"wrong {name} class"
-        option = "output_types" if self.role == "reducer" else "map_output_types"
-        default = f" No {self.role} was given, and the default one passes each record on." * self.is_default
-        raise MRLabError(
-            f"{phrase}: expected {expected}, {problem} with {option}=(key type, value type).{default}"
-        )
 
     def _failure(self, error: Exception) -> TaskError:
         failure = as_task_error(error, self.role)
@@ -141,7 +119,7 @@ class Collector:
         return failure
 
 
-def _unknown(value: Any) -> int:
+def _unknown(value: Any) -> Any:
     raise TypeError
 
 

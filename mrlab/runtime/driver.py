@@ -2,10 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 from copy import copy
+from functools import partial, reduce
 from operator import attrgetter
 from typing import Protocol
 
 from mrlab.errors import MRLabError
+from mrlab.io.declarations import how_to_declare
+from mrlab.io.widening import Clash, either, joined
 from mrlab.io.writables import LongWritable, Text, Types
 from mrlab.runtime.context import Context
 from mrlab.runtime.map_task import MapTask
@@ -49,17 +52,25 @@ def run_job(plan: Plan, tasks: list[MapTask], engine: Engine) -> tuple[list[Repo
 
 
 def agreed_types(reports: Sequence[Report]) -> Types | None:
-    """Each task infers types from its own first pair, so they must be compared afterwards."""
-    typed = [report for report in reports if report.types]
-    for report in typed:
-        if report.types != typed[0].types:
+    """Each task infers types from its own first pair, so they must be joined afterwards."""
+    typed = [(report, report.types) for report in reports if report.types]
+    if not typed:
+        return None
+    agreed = typed[0][1]
+    for report, types in typed:
+        try:
+            agreed = joined(agreed[0], types[0]), joined(agreed[1], types[1])
+        except Clash:
             option = "map_output_types" if report.id.startswith("m") else "output_types"
+            wanted = [
+                reduce(partial(joined, on_clash=either), side) for side in zip(*(its for _, its in typed))
+            ]
+            first = next((one for one, its in typed if its == agreed), typed[0][0])
             raise MRLabError(
-                f"Type mismatch between tasks: {typed[0].label} yielded {typed[0].types}, "
-                f"but {report.label} yielded {report.types}. "
-                f"Yield the same types everywhere (0.0 is a float, 0 is not), or declare {option}."
-            )
-    return typed[0].types if typed else None
+                f"Type mismatch between tasks: {first.label} yielded {agreed}, but {report.label} yielded {types}. "
+                f"Yield the same types everywhere (0.0 is a float, 0 is not), or {how_to_declare(option, (), wanted)}."
+            ) from None
+    return agreed
 
 
 def finish_parts(plan: Plan, reports: Sequence[Report]) -> Types:

@@ -159,7 +159,7 @@ def test_an_earlier_run_gives_typed_pairs_and_its_output_gives_text():
     assert Job(reducer=add).run([first, first]).records() == [(("tab\there", 1.5), 2)]
 
 
-@pytest.mark.parametrize("types", [Text, (Text,), (Text, list), ("Text", "Text"), (Text, ())], ids=repr)
+@pytest.mark.parametrize("types", [Text, (Text,), (Text, set), ("Text", "Text"), (Text, ())], ids=repr)
 def test_types_that_cannot_be_declared(types):
     assert "Text" in refusal(Job, output_types=types)
 

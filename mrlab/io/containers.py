@@ -1,0 +1,257 @@
+"""Lists and dicts. The contents of many are worked on as one flat list, and then cut up again."""
+
+import struct
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain, islice, repeat
+from typing import Any
+
+from mrlab.io import writables as w
+from mrlab.io.hashing import fold
+from mrlab.io.java import int32
+from mrlab.io.limits import MOST_IN_BLOCK
+from mrlab.io.union import UNKNOWN, OneOf
+from mrlab.io.writables import Nested, Unfit, Writable
+
+ARRAY_CLASS, MAP_CLASS = "org.apache.hadoop.io.ArrayWritable", "org.apache.hadoop.io.MapWritable"
+CLASS_IDS = {
+    ARRAY_CLASS: -127, w.BooleanWritable.java_class: -126, w.BytesWritable.java_class: -125,
+    w.FloatWritable.java_class: -124, w.IntWritable.java_class: -123, w.LongWritable.java_class: -122,
+    MAP_CLASS: -121, w.NullWritable.java_class: -119, w.Text.java_class: -116,
+    w.VIntWritable.java_class: -114, w.VLongWritable.java_class: -113,
+}  # fmt: skip
+"""The classes that every MapWritable knows. DoubleWritable is not among them."""
+_CLASS_OF_ID = {id & 0xFF: name for name, id in CLASS_IDS.items()}
+_COUNT = struct.Struct(">i")
+
+
+class Array(Nested):
+    """A four-byte count, then the items, which are all of one type. Hadoop: ArrayWritable.
+
+    >>> Array(w.Text).to_bytes(["a", "b"]).hex(" "), Array(w.Text).to_text(["a", "b"])
+    ('00 00 00 02 01 61 01 62', '[a, b]')
+    """
+
+    def __init__(self, item: Writable, kind: type = list) -> None:
+        self.item, self.inner, self.kind = item, (item,), kind
+        super().__init__(f"list[{item}]" if kind is list else f"tuple[{item}, ...]", ARRAY_CLASS)
+
+    def holding(self, inner: Sequence[Writable]) -> "Array":
+        return Array(inner[0], self.kind)
+
+    def admit(self, value: Any) -> Any:
+        if not isinstance(value, list | tuple):
+            self._refuse(value, f"a {self.kind.__name__}")
+        return self.kind(map(self.item.admit, value))
+
+    def size(self, value: Any) -> int:
+        if type(value) is not self.kind:
+            raise TypeError
+        return 4 + self.item.total(value)
+
+    def copy(self, value: Any) -> Any:
+        return value[:] if self.item.held_as_is else self.kind(map(self.item.copy, value))
+
+    def dump(self, values: list[Any]) -> list[bytes]:
+        return [_COUNT.pack(len(items)) + b"".join(items) for items in self._each("dump", values)]
+
+    def read(self, data: bytes, at: int) -> tuple[Any, int]:
+        items, count, at = [], _count(data, at), at + 4
+        for _ in range(count):
+            item, at = self.item.read(data, at)
+            items.append(item)
+        return self.kind(items), at
+
+    def sizes(self, values: list[Any]) -> list[int]:
+        if (width := self.item.width) is not None:
+            return [4 + width * count for count in map(len, values)]
+        return [4 + size for size in map(sum, self._each("sizes", values))]
+
+    def hashes(self, values: list[Any]) -> list[int]:
+        """Java's Arrays.hashCode."""
+        return [int32(fold(codes)) for codes in self._each("hashes", values)]
+
+    def texts(self, values: list[Any]) -> list[str]:
+        """A list as by Java's Arrays.toString; a tuple as any other tuple."""
+        rows = self._each("texts", values)
+        return [f"[{', '.join(row)}]" if self.kind is list else "\t".join(row) for row in rows]
+
+    def freeze(self, value: Any) -> Any:
+        return tuple(value if self.item.is_plain else map(self.item.freeze, value))
+
+    def thaw(self, frozen: Any) -> Any:
+        return self.kind(map(self.item.thaw, frozen))
+
+    def rank(self, value: Any) -> Any:
+        return tuple(value if self.item.is_plain else map(self.item.rank, value))
+
+    def stored(self, values: list[Any]) -> Any:
+        items = _flat(values)
+        return list(map(len, values)), self.item.stored(items) if items else None
+
+    def loaded(self, stored: Any) -> list[Any]:
+        counts, items = stored
+        return list(map(self.kind, _cut(self.item.loaded(items) if any(counts) else (), counts)))
+
+    def _each(self, method: str, values: list[Any]) -> Iterator[list[Any]]:
+        items = _flat(values)
+        return map(list, _cut(getattr(self.item, method)(items) if items else (), map(len, values)))
+
+    def __reduce__(self) -> Any:
+        return Array, (self.item, self.kind)
+
+
+class Map(Nested):
+    """A table of classes, a count, then each key and value after the id of its class. Hadoop: MapWritable.
+
+    >>> Map(w.Text, w.IntWritable).to_bytes({"a": 7}).hex(" "), Map(w.Text, w.IntWritable).to_text({"a": 7})
+    ('00 00 00 00 01 8c 01 61 85 00 00 00 07', '{a=7}')
+    """
+
+    def __init__(self, keys: Writable = UNKNOWN, values: Writable = UNKNOWN, kind: type = dict) -> None:
+        self.keys, self.values = self.inner = tuple(
+            side if isinstance(side, OneOf) else OneOf([side]) for side in (keys, values)
+        )
+        self.kind = kind
+        super().__init__(f"dict[{keys}, {values}]", MAP_CLASS)
+        self._flat = all(member.held_as_is for member in self.keys.inner + self.values.inner)
+        self._class_of: dict[Writable, str] = {}
+        for member in dict.fromkeys(self.keys.inner + self.values.inner):
+            taken = member.java_class in self._class_of.values()  # As by two shapes of tuple.
+            self._class_of[member] = member.java_class + (str(len(self._class_of)) if taken else "")
+        self._member_of = {name: member for member, name in self._class_of.items()}
+        self._needs_table = not self._member_of.keys() <= CLASS_IDS.keys()
+
+    def holding(self, inner: Sequence[Writable]) -> "Map":
+        return Map(inner[0], inner[1], self.kind)
+
+    def admit(self, value: Any) -> Any:
+        if not isinstance(value, Mapping):
+            self._refuse(value, "a dict")
+        return self._build(zip(map(self.keys.admit, value), map(self.values.admit, value.values())))
+
+    def size(self, value: Any) -> int:
+        if not isinstance(value, dict):
+            raise TypeError
+        table = len(_table(self._new_classes(value))) if self._needs_table else 1
+        return table + 4 + self.keys.total(value) + self.values.total(value.values())
+
+    def copy(self, value: Any) -> Any:
+        if self._flat:
+            return self._build(value)
+        return self._build(zip(map(self.keys.copy, value), map(self.values.copy, value.values())))
+
+    def dump(self, values: list[Any]) -> list[bytes]:
+        strings = []
+        for value, entries in zip(values, self._in_java_order("dump", values)):
+            new = self._new_classes(value)
+            ids = {**CLASS_IDS, **dict(zip(new, range(1, 128)))}
+            # The byte with which a OneOf begins gives way to the id of that member's class.
+            keys, items = (
+                [ids.get(self._class_of[member], 0).to_bytes(signed=True) for member in side.inner]
+                for side in (self.keys, self.values)
+            )
+            body = [keys[key[0]] + key[1:] + items[item[0]] + item[1:] for key, item in entries]
+            strings.append(b"".join([_table(new), _COUNT.pack(len(value)), *body]))
+        return strings
+
+    def read(self, data: bytes, at: int) -> tuple[Any, int]:
+        names, new, at = dict(_CLASS_OF_ID), data[at], at + 1
+        for _ in range(new):
+            end = at + 3 + int.from_bytes(data[at + 1 : at + 3])
+            names[data[at]], at = data[at + 3 : end].decode(), end
+        sides, count, at = [], _count(data, at), at + 4
+        for _ in range(2 * count):
+            name = names.get(data[at], f"class number {data[at]}")
+            if not (member := self._member_of.get(name) or SELF_DESCRIBING.get(name)):
+                raise Unfit(
+                    f"A MapWritable holds {name}, which mrlab cannot read unless told what is in it. Name the "
+                    "types, as in types=(str, dict[str, list[int]]); read_sequence_file(raw=True) gives its bytes."
+                )
+            side, at = member.read(data, at + 1)
+            sides.append(side)
+        return self._build(zip(sides[::2], sides[1::2])), at
+
+    def hashes(self, values: list[Any]) -> list[int]:
+        """Java's Map.hashCode, to which MapWritable adds 1."""
+        rows = self._entries("hashes", values)
+        return [int32(1 + sum(key ^ item for key, item in row)) for row in rows]
+
+    def texts(self, values: list[Any]) -> list[str]:
+        return ["{" + ", ".join(map("=".join, row)) + "}" for row in self._in_java_order("texts", values)]
+
+    def freeze(self, value: Any) -> Any:
+        return tuple(zip(map(self.keys.freeze, value), map(self.values.freeze, value.values())))
+
+    def thaw(self, frozen: Any) -> Any:
+        return self._build((self.keys.thaw(key), self.values.thaw(item)) for key, item in frozen)
+
+    def stored(self, values: list[Any]) -> Any:
+        keys, items = _flat(values), _flat(map(dict.values, values))
+        return list(map(len, values)), self.keys.stored(keys), self.values.stored(items)
+
+    def loaded(self, stored: Any) -> list[Any]:
+        counts, keys, items = stored
+        made = list(map(dict.__new__, repeat(self.kind, len(counts))))
+        entries = zip(self.keys.loaded(keys), self.values.loaded(items))
+        deque(map(dict.update, made, _cut(entries, counts)), maxlen=0)
+        return made
+
+    def _build(self, entries: Any) -> Any:
+        made: Any = dict.__new__(self.kind)  # Counter's own constructor would count the entries.
+        dict.update(made, entries)
+        return made
+
+    def _entries(self, method: str, values: list[Any]) -> Iterator[Iterator[tuple[Any, Any]]]:
+        keys, items = _flat(values), _flat(map(dict.values, values))
+        return _cut(
+            zip(getattr(self.keys, method)(keys), getattr(self.values, method)(items)), map(len, values)
+        )
+
+    def _in_java_order(self, method: str, values: list[Any]) -> Iterator[list[tuple[Any, Any]]]:
+        """A HashMap gives its entries bucket by bucket. It has 16 buckets, and doubles them when 3/4 full."""
+        hashes = _cut(self.keys.hashes(_flat(values)), map(len, values))
+        for codes, row in zip(hashes, map(list, self._entries(method, values))):
+            mask = 15
+            while len(row) > 0.75 * (mask + 1):
+                mask = 2 * mask + 1
+            buckets = [(code ^ (code >> 16 & 0xFFFF)) & mask for code in codes]
+            yield list(map(row.__getitem__, sorted(range(len(row)), key=buckets.__getitem__)))
+
+    def _new_classes(self, value: Any) -> list[str]:
+        """The classes in this dict that have no id yet, in the order in which `put` meets them."""
+        if not self._needs_table:
+            return []
+        tags = dict.fromkeys(zip(self.keys.tags(list(value)), self.values.tags(list(value.values()))))
+        members = _flat((self.keys.inner[key], self.values.inner[item]) for key, item in tags)
+        return [
+            name for name in dict.fromkeys(map(self._class_of.__getitem__, members)) if name not in CLASS_IDS
+        ]
+
+    def __reduce__(self) -> Any:
+        return Map, (self.keys, self.values, self.kind)
+
+
+SELF_DESCRIBING = {**w.BUILT_IN, MAP_CLASS: Map()}
+"""The classes that can be read knowing only their name. An ArrayWritable does not say what its items are."""
+
+
+def _table(names: list[str]) -> bytes:
+    rows = [bytes([id]) + len(name).to_bytes(2) + name for id, name in enumerate(map(str.encode, names), 1)]
+    return bytes([len(rows)]) + b"".join(rows)
+
+
+def _count(data: bytes, at: int) -> int:
+    (count,) = _COUNT.unpack_from(data, at)
+    if not 0 <= count <= max(len(data), MOST_IN_BLOCK):  # Items that are None take no bytes.
+        raise ValueError(f"a list or dict claims {count} items")
+    return count
+
+
+def _flat(values: Iterable[Iterable[Any]]) -> list[Any]:
+    return list(chain.from_iterable(values))
+
+
+def _cut(items: Iterable[Any], counts: Iterable[int]) -> Iterator[Iterator[Any]]:
+    """The opposite of `_flat`. Each piece must be used up before the next."""
+    return map(islice, repeat(iter(items)), counts)
