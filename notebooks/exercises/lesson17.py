@@ -4,7 +4,6 @@ import heapq
 import io
 from collections.abc import Callable, Iterator
 from itertools import groupby
-from operator import itemgetter
 from random import Random
 from typing import Any
 
@@ -12,27 +11,28 @@ from mrlab.course.exercises.common import Pair, add, words
 
 from mrlab.course import Case, Write, data
 
-_first = itemgetter(0)
+_WORDS = ["猫", "ox", "ant", "bee", "yak", "duck", "frog", "camel", "tiger"]
 
 
-def _items(count: int, seed: int) -> list[Pair]:
-    """Few keys, so that there are ties. The values are in no order, so that comparing whole items shows."""
-    chance = Random(seed)
-    return list(
-        zip(chance.choices(["", "ant", "bee", "cat", "猫"], k=count), chance.sample(range(99), count))
-    )
+def _items(count: int, seed: int) -> list[str]:
+    """The key is a word's length, so there are ties, and comparing the words themselves shows."""
+    return Random(seed).choices(_WORDS, k=count)
 
 
 def _item_cases() -> list[Case]:
     return [{"items": _items(count, count)} for count in (0, 1, 2, 5, 9, 30)]
 
 
-def _runs(*lengths: int) -> list[list[Pair]]:
-    return [sorted(_items(length, seed), key=_first) for seed, length in enumerate(lengths)]
-
-
 def _run_cases() -> list[Case]:
-    return [{"runs": _runs(*lengths)} for lengths in [(), (3,), (2, 2), (0, 4, 1), (5, 0, 6, 4), (12, 9, 14)]]
+    shapes = [(), (3,), (2, 2), (0, 4, 1), (5, 0, 6, 4), (12, 9, 14)]
+    return [{"runs": [sorted(_items(n, seed), key=len) for seed, n in enumerate(shape)]} for shape in shapes]
+
+
+def _segment_cases() -> list[Case]:
+    return [
+        {"segments": [[(word, 9 - at) for at, word in enumerate(sorted(run))] for run in case["runs"]]}
+        for case in _run_cases()
+    ]
 
 
 def _read(read: Any, text: str, split_size: int) -> dict[str, list[Pair]]:
@@ -41,15 +41,15 @@ def _read(read: Any, text: str, split_size: int) -> dict[str, list[Pair]]:
     return {f"split {at}+{length}": list(read(io.BytesIO(content), at, length)) for at, length in splits}
 
 
-def _merged(merge: Any, runs: list[list[Pair]]) -> dict[str, Any]:
+def _merged(merge: Any, runs: list[list[str]]) -> dict[str, Any]:
     taken, merged, most_held = [], [], 0
 
-    def from_disk(run: list[Pair]) -> Iterator[Pair]:
+    def from_disk(run: list[str]) -> Iterator[str]:
         for item in run:
             taken.append(item)
             yield item
 
-    for item in merge([from_disk(run) for run in runs], _first):
+    for item in merge([from_disk(run) for run in runs], len):
         merged.append(item)
         most_held = max(most_held, len(taken) - len(merged))
     return {"merged": merged, "holds only the fronts": most_held <= len(runs)}
@@ -152,7 +152,7 @@ EXERCISES = [
                 return lower + [item for item in items if key(item) == pivot] + higher
         """,
         cases=_item_cases,
-        run=lambda sort, items: list(sort(iter(items), _first)),
+        run=lambda sort, items: list(sort(iter(items), len)),
         hints=[
             "Exercise 8.3 is a start. Compare `key(item)`, never the item.",
             "Make three lists: the items with keys below a pivot's, equal to it, and above it. Sort two of them.",
@@ -203,7 +203,7 @@ EXERCISES = [
                     yield key(group[0]), group
         """,
         cases=_item_cases,
-        run=lambda group, items: [(key, list(some)) for key, some in group(iter(items), _first)],
+        run=lambda group, items: [(key, list(some)) for key, some in group(iter(items), len)],
         hints=[
             "Keep the present group in a list. When an item's key differs, yield the list and start another.",
             "No item comes after the last group to end it, so yield that one after the loop, if there is one.",
@@ -246,7 +246,7 @@ EXERCISES = [
                 for key, pairs in group(merged, lambda pair: pair[0]):
                     yield from reducer(key, [value for _, value in pairs])
         """,
-        cases=lambda: [{"segments": case["runs"]} for case in _run_cases()],
+        cases=_segment_cases,
         run=lambda task, segments: list(task(segments, _add_unless_ant, _merge, _group)),
         hints=[
             "`merge` and `group` each need a key function, and a pair's key is `pair[0]`.",
