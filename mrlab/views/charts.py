@@ -63,9 +63,11 @@ def _findings(trace: Trace) -> Iterator[str]:
     for tasks in (tasks for tasks in (maps, reduces) if len(tasks) > 1):
         *others, last = sorted(tasks, key=lambda task: task.seconds)
         if last.seconds > 2 * (usual := median(t.seconds for t in others)) + NOTICEABLE:
+            records = median(map(_records, others))
             yield (
-                f"Straggler: {task_name(last.id)} took {_time(last.seconds)} for {plural(_records(last), 'record')}. "
-                f"The others' median is {_time(usual)}, for {median(map(_records, others)):,.0f}."
+                f"{'Uneven input' if _records(last) > 2 * records else 'Straggler'}: {task_name(last.id)} took "
+                f"{_time(last.seconds)} for {plural(_records(last), 'record')}. "
+                f"The others' median is {_time(usual)}, for {records:,.0f}."
             )
     mapping, reducing = (sum(task.seconds for task in tasks) for tasks in (maps, trace.reduces))
     if reducing > 2 * mapping + NOTICEABLE:

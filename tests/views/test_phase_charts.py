@@ -64,6 +64,12 @@ def test_a_straggler_is_named():
     ]
 
 
+def test_a_task_that_is_long_for_its_large_file_is_no_straggler():
+    assert timed(EVEN | {"big.txt": "a b c d\n" * 500}, {"m_000000": 1}).findings == [
+        "Uneven input: map 0 took 1.00 s for 500 records. The others' median is 100 ms, for 50."
+    ]
+
+
 def test_skew_is_put_down_to_its_key_and_is_not_also_a_straggler():
     chart = timed(EVEN | {"late.txt": "a\n" * 1200}, {"r_000000": 0.5})  # The hash of "a" is 128.
     assert chart.findings == ["Skew: reducer 0 got 70% of the records. 'a' alone has 70%."]

@@ -10,7 +10,16 @@ import pytest
 from drawn_jobs import add, words
 from test_phase_facts import COUNT, said
 
-from mrlab import InlineRecords, InlineText, Job, Mapper, MRLabError, SequenceFileOutputFormat, show
+from mrlab import (
+    InlineRecords,
+    InlineText,
+    Job,
+    Mapper,
+    MRLabError,
+    SequenceFileOutputFormat,
+    TextInputFormat,
+    show,
+)
 from mrlab.views.controls import positions
 
 LESSON_8 = "owl cat bee owl\nant owl cat hen\nbee ant owl cat\n"
@@ -111,6 +120,22 @@ def test_a_value_is_whole_where_there_is_room():
 def test_blank_and_indented_lines_can_be_seen(view):
     texts = view("\n" + " " * 60 + "Chapter 1\n", split_size=100).picture.texts
     assert "''" in texts and any("Chapter 1" in text for text in texts) and "…" not in texts
+
+
+def test_a_file_is_drawn_in_the_encoding_that_its_bom_names():
+    assert "|BOM|ff|fe|猫|2b|73|\\n|0a|00|" in said(
+        show.read("\ufeff猫\n".encode("utf-16-le"), split_size=99)
+    )
+
+
+def test_a_learners_own_split_stage_is_drawn_without_the_slop_rule():
+    def whole_sizes(file_size, split_size):
+        return [(start, split_size) for start in range(0, file_size, split_size)]
+
+    job = Job(stages={"split": whole_sizes}, input_format=TextInputFormat(max_split_size=20))
+    text = said(show.splits(job.run(InlineText("x" * 41))))
+    assert "3 splits" in text and "|split 2: 20 bytes|" in text and "Slop" not in text
+    assert "|split 0|" in said(show.read(job.run(InlineRecords([("a", 1)]))))
 
 
 def test_every_part_of_a_run_can_be_seen():

@@ -2,11 +2,12 @@
 
 import codecs
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from mrlab.io.codecs import codec_of, read_chunks
-from mrlab.io.text_files import encoding_named
+from mrlab.errors import MRLabError
+from mrlab.io.text_files import open_input, text_encoding
 from mrlab.views.phases.layout import ROW, Cell, Span
 from mrlab.views.svg import Svg
 from mrlab.views.text import width
@@ -43,8 +44,12 @@ class _Glyph(Cell):
 def _characters(path: Path, start: int, end: int, encoding: str) -> Iterator[tuple[int, bytes, str]]:
     """The characters that have a byte in [start, end). A byte that is none stands alone, as a dot."""
     at = max(0, start - 64) // 4 * 4  # Decoding finds its step well before `start`.
-    data = _bytes(path, at, end + 4)
-    decoder = codecs.getincrementaldecoder(encoding_named(encoding))()
+    with open_input(path) as file:
+        file.seek(at)
+        data = file.read(end + 4 - at)
+    with suppress(MRLabError):  # What is no text still has bytes.
+        encoding = text_encoding(path, encoding)
+    decoder = codecs.getincrementaldecoder(encoding)()
     begin, after = 0, 0
     while after < len(data) and at + begin < end:
         after += 1
@@ -59,16 +64,6 @@ def _characters(path: Path, start: int, end: int, encoding: str) -> Iterator[tup
             glyph = _GLYPHS.get(text) or (text if text.isprintable() else "·")
             yield at + begin, data[begin:after], glyph
         begin = after
-
-
-def _bytes(path: Path, start: int, end: int) -> bytes:
-    """Offsets in a compressed file count its decompressed bytes."""
-    at, data = 0 if codec_of(path) else start, b""
-    for chunk in read_chunks(path, at, end - start):
-        data += chunk[max(0, start - at) : end - at]
-        if (at := at + len(chunk)) >= end:
-            break
-    return data
 
 
 def glyphs(path: Path, span: range, encoding: str, in_hex: bool = False) -> Iterator[Span]:

@@ -44,7 +44,8 @@ class Commonest(Reducer):
 
 def count_keys(subject: Subject) -> KeyCounts:
     """Before any combiner. A run that was not followed record by record is run again, to count."""
-    if (subject.given or subject.size() <= MOST_EDITED) and (trace := subject.run().trace).complete:
+    is_small = subject.given.trace.complete if subject.given else subject.size() <= MOST_EDITED
+    if is_small and (trace := subject.run().trace).complete:
         return _from_trace(trace)
     counting = subject.job.replace(
         reducer=Commonest, combiner=None, group_key=None, output_types=None, output_format=TextOutputFormat()

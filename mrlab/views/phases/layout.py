@@ -250,7 +250,7 @@ def _shared(wants: list[float], room: float) -> list[float]:
     fixed = sorted(want for want in wants if want < inf)
     stretching = len(wants) - len(fixed)
     short = sum(min(want, 90) for want in fixed)  # Numbers are short, and must not be cut.
-    left = max(room - 160 * stretching, min(short, 0.8 * room))
+    left = max(room - 120 * stretching, min(short, 0.8 * room))
     most = max([0, *((left - sum(fixed[:at])) / (len(fixed) - at) for at in range(len(fixed)))])
     rest = room - sum(min(want, most) for want in fixed)
     return [min(want, most) if want < inf else rest / stretching for want in wants]

@@ -65,6 +65,8 @@ def _draw(subject: Subject, reducers: int, by: str) -> Page:
     if hot := [f"{brief(k.key)} has {k.records / total:.0%}" for k in counts.keys if k.records > least]:
         page.note(f"Hot {'keys' if hot[1:] else 'key'}: {listed(hot, 3)} of all the records.", "bad")
     page.add(_bars(sides))
+    if subject.job.combiner:
+        page.note("These are the mapper's records, before the combiner makes them fewer.")
     page.left_out(reducers - MOST_BARS, "reducer")
     if cuts := getattr(sides[-1].partitioner, "cuts", None):
         page.add(Table([[Label("Cut keys", "muted"), Flow((Chip((cut,)) for cut in cuts), len(cuts))]]))
@@ -73,7 +75,8 @@ def _draw(subject: Subject, reducers: int, by: str) -> Page:
     if counts.keys:
         page.add(_keys(sides, reducers))
     page.left_out(counts.distinct - MOST_KEYS, "key")
-    if len({repr(one.key) for one in counts.keys}) < len(counts.keys):
+    places = {(repr(one.key), one.partition) for one in counts.keys}
+    if len(dict(places)) < len(places):
         page.note("Equal keys went to several reducers. Such a key is counted once for each of them.", "bad")
     if reducers == 1:
         page.note("With one reducer, Hadoop does not even ask the partitioner.")

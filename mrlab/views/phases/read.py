@@ -73,7 +73,9 @@ def _draw(subject: Subject, **options: Any) -> Page:
     if finely := type(format) is SequenceFileInputFormat and format.split_size() > _FinelyCut.split_size(
         format
     ):
-        subject = formatted(subject, _FinelyCut(**vars(format)))
+        subject = formatted(
+            subject, _FinelyCut(**{name: getattr(format, name) for name in format.keywords()})
+        )
     splits = subject.found().splits
     pieces = [(number, piece, its) for number, (split, its) in enumerate(splits) for piece in split.pieces]
     page = Page(f"{plural(len(splits), 'split')}: which bytes does each reader take?")

@@ -61,11 +61,14 @@ def _draw(subject: Subject, **options: Any) -> Page:
     for number, split in enumerate(splits):
         for piece in split.pieces:
             pieces[piece.path].append((number, piece))
-    size = max([26, *(file.size for file in files)])
+    ends = (piece.end for file in files for _, piece in pieces[file.path])
+    size = max([26, *(file.size for file in files), *ends])
     page.add(Table((_ruler(file, pieces[file.path], format, size) for file in files), ruled=True))
     page.left_out(len(found.files) - len(files), "file")
     if isinstance(format, CombineFileInputFormat):
         _packing(page, splits, format.max_split_size)
+    elif "split" in subject.job.stages:
+        page.note("The job's own split stage made these cuts.")
     elif _by_formula(format):
         cut = (pieces[file.path] for file in files if format.is_splitable(file.path))
         _slop(page, [some[-1][1] for some in cut if some], format.split_size())
