@@ -12,6 +12,10 @@ from types import CodeType
 from typing import Any, NamedTuple
 
 _NOT_THE_LEARNERS = ("<frozen", *(os.path.dirname(file) + os.sep for file in (__file__, os.__file__)))
+# A wheel holds these inside the package, and a checkout beside it.
+_NOT_THE_LEARNERS += tuple(
+    f"{Path(__file__).parents[1] / 'notebooks' / name}{os.sep}" for name in ("data", "exercises")
+)
 _SHORT = reprlib.Repr()
 _SHORT.maxstring = _SHORT.maxother = 80
 brief = _SHORT.repr

@@ -13,7 +13,6 @@ from typing import Any, NamedTuple
 
 from mrlab import InlineRecords, InlineText, Job, Run
 from mrlab.course.cards import Verdict
-from mrlab.course.lessons import lessons_folder
 from mrlab.errors import MRLabError, as_task_error, brief, plural
 from mrlab.judge import Bench, Difference, Outcome, apart, differences
 
@@ -182,10 +181,9 @@ class Trial:
         return "\n".join([what, *(f"{name}: {fact}" for name, fact in facts.items() if fact)])
 
     def _learners(self, line: str) -> str:
-        """A line of the exercise's own code is not the learner's, and not for them to see."""
-        own_file = Path(getattr(self.run, "__globals__", {}).get("__file__", "?"))
-        files = [own_file, *lessons_folder().glob("exercises/*.py")]
-        return "" if any(f" of {file.name}" in line for file in files) else line
+        """A line of a teacher's file is not the learner's, and not for them to see."""
+        file = Path(getattr(self.run, "__globals__", {}).get("__file__", "?"))
+        return "" if f" of {file.name}" in line else line
 
 
 class _Copied(io.StringIO):

@@ -68,7 +68,7 @@ ENDS_AT_THE_END = "if not line:\n            break\n        yield"
 )
 def test_an_answer_that_does_not_return_gets_a_verdict_with_the_input_and_the_hints(kernel, cell, told):
     shown = kernel.run(cell)
-    assert all(text in shown for text in ["Not yet", told, "Input:", "Hint 1 of"]), shown
+    assert all(text in shown for text in ["Not yet", told, "Input:", "It was at:", "Hint 1 of"]), shown
     assert "北京" in kernel.run("tables.weather(20)")
 
 
