@@ -100,6 +100,8 @@ WORKS = [
     ),
     Work("Secondary sort, 1,000,000 composite keys", inputs.orders, "dearest"),
     Work("Join, 1,000,000 with 100,000 rows", inputs.orders_and_customers, "join"),
+    Work("Stripes, 5 MB", inputs.short_text, "stripes"),
+    Work("PageRank, 10 rounds, 1,000,000 edges", inputs.web, "page-rank"),
     Work("KeyValueText, 1,000,000 lines", inputs.orders, "amounts", "KeyValueText"),
     Work(
         "NLine, 40 MB",
@@ -188,7 +190,14 @@ def contents(output: Path, work: Work) -> list[Any]:
     parts = [output] if output.is_file() else output.glob("part-*")
     if work.output_format == "SequenceFile":
         return sorted(record for part in parts for record in read_sequence_file(part, raw=True))
-    return sorted(line for part in parts for line in part.read_bytes().splitlines())
+    lines = [line for part in parts for line in part.read_bytes().splitlines()]
+    if work.job == "stripes":  # Within a HashMap's bucket, the order is that in which the values came.
+        return sorted((word, sorted(row[1:-1].split(b", "))) for word, row in map(tab_split, lines))
+    return sorted(lines)
+
+
+def tab_split(line: bytes) -> list[bytes]:
+    return line.split(b"\t")
 
 
 def compare(work: Work, source: Path, scratch: Path, repeat: int) -> str:

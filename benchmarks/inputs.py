@@ -43,6 +43,17 @@ def text(folder: Path, rng: random.Random, scale: float) -> None:
     save(folder / "text.txt", prose(rng, 40e6 * scale))
 
 
+def short_text(folder: Path, rng: random.Random, scale: float) -> None:
+    text(folder, rng, scale / 8)
+
+
+def web(folder: Path, rng: random.Random, scale: float) -> None:
+    """A line for each page: its number, then those it links to. It has 10 on average, and may have none."""
+    pages = int(1e5 * scale)
+    links = ([int(pages * rng.random() ** 2) for _ in range(rng.randint(0, 20))] for _ in range(pages))
+    save(folder / "web.txt", (" ".join(map(str, [page, *to])) for page, to in enumerate(links)))
+
+
 def chinese_text(folder: Path, rng: random.Random, scale: float) -> None:
     save(folder / "text.txt", prose(rng, 40e6 * scale, chinese=True))
 

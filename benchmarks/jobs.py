@@ -4,10 +4,11 @@ python jobs.py JOB INPUT_FORMAT OUTPUT_FORMAT IN OUT [KEY=VALUE ...]
 """
 
 import sys
+from collections import Counter
 from typing import NamedTuple
 
 import mrlab
-from mrlab import IntWritable, Job, Mapper, Text
+from mrlab import IntWritable, Job, Mapper, SequenceFileOutputFormat, Text
 
 
 def words(key, line):
@@ -83,6 +84,59 @@ class NameFiles(Mapper):
         yield self.context.split.path.name, content
 
 
+def neighbours(offset, line):
+    words = line.split()
+    for at, word in enumerate(words):
+        yield word, Counter(words[max(0, at - 2) : at] + words[at + 1 : at + 3])
+
+
+def add_stripes(word, stripes):
+    total = Counter()
+    for stripe in stripes:
+        total.update(stripe)
+    yield word, total
+
+
+class Node(NamedTuple):
+    rank: float
+    links: list[int]
+
+
+def spread(page, node):
+    yield page, node
+    for link in node.links:
+        yield link, node.rank / len(node.links)
+
+
+def parse_and_spread(offset, line):
+    page, *links = map(int, line.split())
+    yield from spread(page, Node(1.0, links))
+
+
+def gather(page, values):
+    links, total = [], 0.0
+    for value in values:
+        if isinstance(value, Node):
+            links = value.links
+        else:
+            total += value
+    yield page, Node(0.15 + 0.85 * total, links)
+
+
+def gather_millionths(page, values):
+    """Rounded, as the order of a sum shows in a float's last digits."""
+    for _, node in gather(page, values):
+        yield page, round(node.rank * 1e6)
+
+
+def page_rank(job, source, output, rounds=10):
+    stored = job.replace(output_format=SequenceFileOutputFormat())
+    graph = stored.replace(mapper=parse_and_spread).run(source)
+    for _ in range(rounds - 2):
+        graph = stored.run(graph)
+    job.replace(reducer=gather_millionths).run(graph, output)
+
+
 counting = Job(reducer=add, combiner=add, output_types=(Text, IntWritable))
 job = counting.replace(mapper=words)
 JOBS = {
@@ -103,12 +157,15 @@ JOBS = {
     ),
     "join": Job(mapper=Tag, reducer=join),
     "pack": Job(mapper=NameFiles),
+    "stripes": Job(mapper=neighbours, combiner=add_stripes, reducer=add_stripes),
+    "page-rank": Job(mapper=spread, reducer=gather, map_output_types=(int, Node | float)),
 }
 
 if __name__ == "__main__":
     name, input_format, output_format, source, output, *settings = sys.argv[1:]
-    JOBS[name].replace(
+    chosen = JOBS[name].replace(
         input_format=getattr(mrlab, f"{input_format}InputFormat")(),
         output_format=getattr(mrlab, f"{output_format}OutputFormat")(),
         conf=dict(setting.split("=") for setting in settings),
-    ).run(source, output)
+    )
+    (page_rank if name == "page-rank" else Job.run)(chosen, source, output)

@@ -55,11 +55,36 @@ public class Jobs {
         job.setMapperClass(NameFiles.class);
         job.setOutputValueClass(BytesWritable.class);
       }
+      case "stripes" -> {
+        job.setMapperClass(Neighbours.class);
+        job.setCombinerClass(AddStripes.class);
+        job.setReducerClass(AddStripes.class);
+        job.setOutputValueClass(MapWritable.class);
+      }
+      case "page-rank" -> System.exit(pageRank(conf, args[3], args[4], 10) ? 0 : 1);
       default -> throw new IllegalArgumentException(args[0]);
     }
     FileInputFormat.addInputPath(job, new Path(args[3]));
     FileOutputFormat.setOutputPath(job, new Path(args[4]));
     System.exit(job.waitForCompletion(false) ? 0 : 1);
+  }
+
+  static boolean pageRank(Configuration conf, String source, String output, int rounds) throws Exception {
+    for (int round = 1; round <= rounds; round++) {
+      boolean first = round == 1, last = round == rounds;
+      Job job = Job.getInstance(conf);
+      job.setInputFormatClass(first ? TextInputFormat.class : SequenceFileInputFormat.class);
+      job.setMapperClass(first ? ParseAndSpread.class : Spread.class);
+      job.setMapOutputValueClass(NodeOrShare.class);
+      job.setReducerClass(last ? GatherMillionths.class : Gather.class);
+      job.setOutputKeyClass(LongWritable.class);
+      job.setOutputValueClass(last ? LongWritable.class : Node.class);
+      job.setOutputFormatClass(last ? TextOutputFormat.class : SequenceFileOutputFormat.class);
+      FileInputFormat.addInputPath(job, new Path(source));
+      FileOutputFormat.setOutputPath(job, new Path(source = last ? output : output + "-" + round));
+      if (!job.waitForCompletion(false)) return false;
+    }
+    return true;
   }
 
   static void counting(Job job, Class<? extends Emitting<?, ?>> mapper) {
@@ -173,6 +198,107 @@ public class Jobs {
       List<String> towns = new ArrayList<>(), amounts = new ArrayList<>();
       for (Text row : rows) (row.charAt(0) == 'c' ? towns : amounts).add(row.toString().substring(1));
       for (String town : towns) for (String amount : amounts) out.write(customer, new Text(town + "\t" + amount));
+    }
+  }
+
+  public static class Neighbours extends Mapper<Object, Text, Text, MapWritable> {
+    final MapWritable stripe = new MapWritable();
+    @Override protected void map(Object offset, Text line, Context out) throws IOException, InterruptedException {
+      Text[] words = Arrays.stream(line.toString().split(" ")).map(Text::new).toArray(Text[]::new);
+      for (int at = 0; at < words.length; at++) {
+        stripe.clear();
+        for (int near = Math.max(0, at - 2); near < Math.min(words.length, at + 3); near++)
+          if (near != at) add(stripe, words[near], 1);
+        out.write(words[at], stripe);
+      }
+    }
+  }
+
+  static void add(MapWritable stripe, Writable word, long count) {
+    LongWritable known = (LongWritable) stripe.get(word);
+    if (known == null) stripe.put(word, new LongWritable(count));
+    else known.set(known.get() + count);
+  }
+
+  public static class AddStripes extends Reducer<Text, MapWritable, Text, MapWritable> {
+    @Override protected void reduce(Text word, Iterable<MapWritable> stripes, Context out) throws IOException, InterruptedException {
+      MapWritable total = new MapWritable();
+      for (MapWritable stripe : stripes) stripe.forEach((near, count) -> add(total, near, ((LongWritable) count).get()));
+      out.write(word, total);
+    }
+  }
+
+  public static class Node implements Writable {
+    double rank;
+    long[] links = {};
+    @Override public void write(DataOutput out) throws IOException {
+      out.writeDouble(rank);
+      out.writeInt(links.length);
+      for (long link : links) out.writeLong(link);
+    }
+    @Override public void readFields(DataInput in) throws IOException {
+      rank = in.readDouble();
+      links = new long[in.readInt()];
+      for (int i = 0; i < links.length; i++) links[i] = in.readLong();
+    }
+  }
+
+  public static class NodeOrShare extends GenericWritable {
+    @SuppressWarnings("unchecked") static final Class<? extends Writable>[] TYPES = new Class[] {Node.class, DoubleWritable.class};
+    @Override protected Class<? extends Writable>[] getTypes() { return TYPES; }
+  }
+
+  abstract static class Spreading<K, V> extends Mapper<K, V, LongWritable, NodeOrShare> {
+    final LongWritable key = new LongWritable();
+    final NodeOrShare value = new NodeOrShare();
+    void spread(long page, Node node, Context out) throws IOException, InterruptedException {
+      key.set(page);
+      value.set(node);
+      out.write(key, value);
+      value.set(new DoubleWritable(node.rank / node.links.length));
+      for (long link : node.links) {
+        key.set(link);
+        out.write(key, value);
+      }
+    }
+  }
+
+  public static class Spread extends Spreading<LongWritable, Node> {
+    @Override protected void map(LongWritable page, Node node, Context out) throws IOException, InterruptedException {
+      spread(page.get(), node, out);
+    }
+  }
+
+  public static class ParseAndSpread extends Spreading<Object, Text> {
+    @Override protected void map(Object offset, Text line, Context out) throws IOException, InterruptedException {
+      long[] pages = Arrays.stream(line.toString().split(" ")).mapToLong(Long::parseLong).toArray();
+      Node node = new Node();
+      node.rank = 1;
+      node.links = Arrays.copyOfRange(pages, 1, pages.length);
+      spread(pages[0], node, out);
+    }
+  }
+
+  static Node gather(Iterable<NodeOrShare> values) {
+    Node next = new Node();
+    double total = 0;
+    for (NodeOrShare value : values) {
+      if (value.get() instanceof Node node) next.links = node.links;
+      else total += ((DoubleWritable) value.get()).get();
+    }
+    next.rank = 0.15 + 0.85 * total;
+    return next;
+  }
+
+  public static class Gather extends Reducer<LongWritable, NodeOrShare, LongWritable, Node> {
+    @Override protected void reduce(LongWritable page, Iterable<NodeOrShare> values, Context out) throws IOException, InterruptedException {
+      out.write(page, gather(values));
+    }
+  }
+
+  public static class GatherMillionths extends Reducer<LongWritable, NodeOrShare, LongWritable, LongWritable> {
+    @Override protected void reduce(LongWritable page, Iterable<NodeOrShare> values, Context out) throws IOException, InterruptedException {
+      out.write(page, new LongWritable((long) Math.rint(gather(values).rank * 1e6)));
     }
   }
 

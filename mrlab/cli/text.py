@@ -9,6 +9,7 @@ from mrlab.cli.advice import for_the_command_line
 from mrlab.errors import MRLabError
 from mrlab.formats.listing import files_to_read
 from mrlab.io.codecs import CHUNK, codec_named, read_chunks
+from mrlab.io.containers import Map
 from mrlab.io.java import read_vint
 from mrlab.io.sequence_reader import read_header, read_stretches
 from mrlab.io.writables import BytesWritable, Text, Writable
@@ -20,6 +21,12 @@ class _StoredText(Writable):
     def read(self, data: bytes, at: int) -> tuple[str, int]:
         length, at = read_vint(data, at)
         return data[at : at + length].decode(errors="surrogateescape"), at + length
+
+
+class _PrintedMap(Map):
+    """Printed as it is read, while each entry's class is still known: a float may be of 32 bits or 64."""
+
+    read, texts = Map.read_text, Writable.texts
 
 
 def text(paths: list[str]) -> int:
@@ -47,7 +54,8 @@ def printed(path: Path) -> Iterator[bytes]:
 
 def _records(path: Path) -> Iterator[bytes]:
     """A line for each pair. A class that mrlab does not know is shown as its bytes."""
-    types = tuple(_StoredText("Text") if type is Text else type for type in read_header(path).types())
+    printers = {Text: _StoredText("Text"), Map(): _PrintedMap()}
+    types = tuple(type and printers.get(type, type) for type in read_header(path).types())
     key_type, value_type = (type or BytesWritable for type in types)
     for stretch in read_stretches(path, types=types):
         pairs = zip(key_type.texts(stretch.keys), value_type.texts(stretch.values))

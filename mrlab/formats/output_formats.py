@@ -2,7 +2,6 @@
 
 import codecs
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import repeat
 from typing import Annotated, Any, BinaryIO
 
 from mrlab.errors import MRLabError, blame, brief
@@ -10,7 +9,8 @@ from mrlab.io.chunks import Chunk, once_settled, pairs_in
 from mrlab.io.codecs import codec_named
 from mrlab.io.sequence_writer import BLOCK_SIZE, new_header, sequence_file
 from mrlab.io.text_files import encoding_named
-from mrlab.io.writables import NullWritable, Types
+from mrlab.io.union import members_of
+from mrlab.io.writables import NullWritable, Types, Writable
 from mrlab.options import Flag, Options, Words, at_least
 from mrlab.stages import Pair
 from mrlab.stages.write import SYNC_INTERVAL, text_lines
@@ -61,11 +61,13 @@ class TextOutputFormat(FileOutputFormat, sealed=True):
             ) from error
 
     def _text(self, chunk: Chunk, types: Types) -> str:
-        keys, values = (
-            repeat(None, len(column)) if type is NullWritable else type.texts(column)
-            for type, column in zip(types, chunk.columns)
-        )
-        return "".join(text_lines(zip(keys, values), self.separator))
+        return "".join(text_lines(zip(*map(_texts_or_none, types, chunk.columns)), self.separator))
+
+
+def _texts_or_none(type: Writable, values: list[Any]) -> list[Any]:
+    if NullWritable not in members_of(type):
+        return type.texts(values)
+    return [None if value is None else text for value, text in zip(values, type.texts(values))]
 
 
 class SequenceFileOutputFormat(FileOutputFormat, sealed=True):

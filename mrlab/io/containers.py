@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice, repeat
 from typing import Any
 
+from mrlab.errors import brief
 from mrlab.io import writables as w
 from mrlab.io.hashing import fold
 from mrlab.io.java import int32
@@ -156,6 +157,14 @@ class Map(Nested):
         return strings
 
     def read(self, data: bytes, at: int) -> tuple[Any, int]:
+        entries, at = self._read_entries("read", data, at)
+        return self._build(entries), at
+
+    def read_text(self, data: bytes, at: int) -> tuple[str, int]:
+        entries, at = self._read_entries("read_text", data, at)
+        return _braced(entries), at
+
+    def _read_entries(self, method: str, data: bytes, at: int) -> tuple[Iterable[tuple[Any, Any]], int]:
         names, new, at = dict(_CLASS_OF_ID), data[at], at + 1
         for _ in range(new):
             end = at + 3 + int.from_bytes(data[at + 1 : at + 3])
@@ -165,12 +174,12 @@ class Map(Nested):
             name = names.get(data[at], f"class number {data[at]}")
             if not (member := self._member_of.get(name) or SELF_DESCRIBING.get(name)):
                 raise Unfit(
-                    f"A MapWritable holds {name}, which mrlab cannot read unless told what is in it. Name the "
-                    "types, as in types=(str, dict[str, list[int]]); read_sequence_file(raw=True) gives its bytes."
+                    f"A MapWritable holds {brief(name)}, whose layout the file does not give. Name the types, as in "
+                    "types=(str, dict[str, list[int]]), or have its bytes from read_sequence_file(raw=True)."
                 )
-            side, at = member.read(data, at + 1)
+            side, at = getattr(member, method)(data, at + 1)
             sides.append(side)
-        return self._build(zip(sides[::2], sides[1::2])), at
+        return zip(sides[::2], sides[1::2]), at
 
     def hashes(self, values: list[Any]) -> list[int]:
         """Java's Map.hashCode, to which MapWritable adds 1."""
@@ -178,7 +187,7 @@ class Map(Nested):
         return [int32(1 + sum(key ^ item for key, item in row)) for row in rows]
 
     def texts(self, values: list[Any]) -> list[str]:
-        return ["{" + ", ".join(map("=".join, row)) + "}" for row in self._in_java_order("texts", values)]
+        return list(map(_braced, self._in_java_order("texts", values)))
 
     def freeze(self, value: Any) -> Any:
         return tuple(zip(map(self.keys.freeze, value), map(self.values.freeze, value.values())))
@@ -239,6 +248,10 @@ SELF_DESCRIBING = {**w.BUILT_IN, MAP_CLASS: Map()}
 def _table(names: list[str]) -> bytes:
     rows = [bytes([id]) + len(name).to_bytes(2) + name for id, name in enumerate(map(str.encode, names), 1)]
     return bytes([len(rows)]) + b"".join(rows)
+
+
+def _braced(entries: Iterable[tuple[str, str]]) -> str:
+    return "{" + ", ".join(map("=".join, entries)) + "}"
 
 
 def _count(data: bytes, at: int) -> int:

@@ -81,6 +81,11 @@ def holding_also(type: Writable, value: Any) -> Writable:
     return type
 
 
+def text_of(value: Any, type: Writable | None) -> str:
+    """As Hadoop prints it. The type of a file's MapWritables does not say what is in them."""
+    return (writable_of(value) if type is None or type.is_open else type).to_text(value)
+
+
 def writable_for(declared: Any) -> Writable:
     """The Writable for a Writable, a Python type, a tuple of these, or an annotated class.
 

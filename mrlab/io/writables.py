@@ -80,6 +80,11 @@ class Writable:
         """The value that starts here, and the position after it. Hadoop: readFields."""
         raise NotImplementedError
 
+    def read_text(self, data: bytes, at: int) -> tuple[str, int]:
+        """The same, as its text."""
+        value, at = self.read(data, at)
+        return self.texts([value])[0], at
+
     def load(self, strings: list[bytes]) -> list[Any]:
         """The opposite of `dump`."""
         found = [self.read(string, 0) for string in strings]

@@ -8,7 +8,7 @@ from itertools import chain, islice
 from typing import Any
 
 from mrlab.formats.input_formats import SequenceFileInputFormat, TextInputFormat
-from mrlab.io.types import writable_of
+from mrlab.io.types import text_of
 from mrlab.io.writables import BytesWritable, Text, Types, Writable
 from mrlab.runtime.task_code import Mapper, Reducer
 from mrlab.stages import Pair
@@ -47,7 +47,7 @@ def _printer(writable: Writable | None) -> Callable[[Any], str]:
             return side
         if type(side) is bytes:
             return side.decode(errors="surrogateescape")
-        return (writable or writable_of(side)).to_text(side)
+        return text_of(side, writable)
 
     return as_text
 
@@ -59,7 +59,7 @@ class SequenceFileAsTextInputFormat(SequenceFileInputFormat):
         stored = SequenceFileInputFormat(types=self.types).stored_types(split)
         key_type, value_type = stored or (BytesWritable, BytesWritable)
         for key, value in super().create_record_reader(split, context):
-            yield key_type.to_text(key), value_type.to_text(value)
+            yield text_of(key, key_type), text_of(value, value_type)
 
     def stored_types(self, split: Any) -> Types:
         return Text, Text
