@@ -42,6 +42,8 @@ class Codec(NamedTuple):
 
 def _library(name: str) -> Any:
     """Load a compression library on first use, which keeps `import mrlab` quick."""
+    if name == "cramjam" and sys.platform == "emscripten":
+        raise MRLabError("Snappy and LZ4 cannot run in a browser. Use gzip, bzip2 or zstd, or install mrlab.")
     if name == "zstd":
         name = "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd"
     return importlib.import_module(name)  # Unlike sys.modules, it waits for a thread that is loading it.
