@@ -11,7 +11,7 @@ from mrlab.fonts import as_text
 from mrlab.io.paths import local_path, writing
 from mrlab.trace.model import TaskTrace, Trace
 from mrlab.views.palette import COLOURS, on_solid, solid, tint
-from mrlab.views.text import clip, label, task_name, wrap
+from mrlab.views.text import clip, task_name, visible, width, wrap
 
 NOTICEABLE = 0.05
 """Seconds. A shorter delay is not remarked on."""
@@ -124,7 +124,7 @@ def _gantt(axes: Any, tasks: Sequence[TaskTrace], workers: list[int]) -> float:
         for task, (start, seconds) in zip(own, bars):
             name, number = task_name(task.id), int(task.id[2:])
             text = next(
-                (text for text in (name, f"{name[0]}{number}") if len(text) < 85 * seconds / span), ""
+                (text for text in (name, f"{name[0]}{number}") if width(text) + 8 < 820 * seconds / span), ""
             )
             if text and len(workers) <= 16:
                 ink = _light("ink" if task.split else on_solid(number))
@@ -152,7 +152,10 @@ def _inputs(axes: Any, tasks: Sequence[TaskTrace], noun: str) -> None:
     axes.bar(numbers, [task.hot_key_records for task in tasks], color=dark)
     hottest = max(tasks, key=lambda task: task.hot_key_records)
     if hottest.hot_key_records:
-        at, text = tasks.index(hottest), f"{clip(label(hottest.hot_key), 130)}: {hottest.hot_key_records:,}"
+        at, text = (
+            tasks.index(hottest),
+            f"{clip(visible(brief(hottest.hot_key)), 130)}: {hottest.hot_key_records:,}",
+        )
         side = ["left", "center", "right"][int(3 * (at + 0.5) / len(tasks))]
         axes.text(
             at + {"left": -0.4, "center": 0, "right": 0.4}[side], max(counts), text, ha=side, va="bottom"

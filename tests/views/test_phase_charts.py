@@ -73,7 +73,7 @@ def test_a_task_that_is_long_for_its_large_file_is_no_straggler():
 def test_skew_is_put_down_to_its_key_and_is_not_also_a_straggler():
     chart = timed(EVEN | {"late.txt": "a\n" * 1200}, {"r_000000": 0.5})  # The hash of "a" is 128.
     assert chart.findings == ["Skew: reducer 0 got 70% of the records. 'a' alone has 70%."]
-    assert "a: 1,400" in drawn(chart.figure)
+    assert "'a': 1,400" in drawn(chart.figure)
 
 
 def test_skew_from_a_partitioner_is_not_put_down_to_a_key():
@@ -100,7 +100,7 @@ def test_a_map_only_job_and_an_empty_one_draw(tmp_path):
 
 
 def test_a_hot_key_stays_text(chinese_font):
-    assert "$猫^$: 200" in drawn(timed("$猫^$ " * 200).figure)
+    assert "'$猫^$': 200" in drawn(timed("$猫^$ " * 200).figure)
 
 
 @pytest.mark.parametrize(("name", "start"), [("time.svg", b"<?xml"), ("time.png", b"\x89PNG")])

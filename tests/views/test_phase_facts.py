@@ -363,6 +363,7 @@ def test_source_is_the_real_code_and_stays_text():
     [
         ("shufle", "shuffle"),
         ("split.nothing", "split"),
+        ("split._records", "split"),
         ("partitioners.HashPartitioner.nothing", "partitioners.HashPartitioner"),
         ("gone.HashPartitioner", "partitioners.HashPartitioner"),
     ],

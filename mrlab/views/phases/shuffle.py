@@ -40,8 +40,10 @@ def _draw(subject: Subject, reducer: int, **settings: Any) -> Page:
         f"{plural(len(trace.maps), 'map')} × {plural(len(trace.reduces), 'reducer')} = "
         f"{plural(run.counters['SHUFFLED_MAPS'], 'transfer')}, of {size} in all"
     )
-    page.add(_matrix(trace, reducer))
-    if not subject.job.map_output_codec and any(not s.count for task in trace.maps for s in task.segments):
+    page.add(matrix := _matrix(trace, reducer))
+    if not subject.job.map_output_codec and any(
+        isinstance(c, Box) and c.dashed for row in matrix.rows for c in row
+    ):
         page.note(
             f"An empty segment (dashed) is fetched too: its end mark and checksum take {EMPTY_SIZE} bytes."
         )

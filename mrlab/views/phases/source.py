@@ -68,7 +68,8 @@ def _nearest(name: str) -> str:
     steps = name.split(".")
     moved = [other for other in known if other.partition(".")[2] in (name, name.partition(".")[2] or name)]
     around = [".".join(steps[:count]) for count in range(len(steps) - 1, 0, -1)]
-    found = [other for other in [name, *moved, *around] if other in known]
+    is_private = steps[-1].startswith("_")  # Then a namesake elsewhere is something else.
+    found = [other for other in [name, *moved * (not is_private), *around] if other in known]
     return (found or difflib.get_close_matches(name[:100], known, cutoff=0))[0]
 
 
