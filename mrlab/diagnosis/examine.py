@@ -113,14 +113,16 @@ class Examination:
             self.records, whole = read_sample(bench.copy(), self.pieces, room)
             bench.seconds += 10 * size(self.records) / 2**20
             cpu, wall = time.process_time(), time.monotonic()
-            work = len(self.records) + len(self.checks.mapped(self.records) if self.records else [])
+            if work := len(self.records):
+                bench.under(self.checks.base._replace(combiner=True), self.records)
             # A busy machine must not pass for a slow job, but a job may be slow by waiting.
             self.seconds = max(time.process_time() - cpu, (time.monotonic() - wall) / 5)
+            work += len(self.checks.mapped(self.records)) if work else 0
             growth = min(16, MOST_WORK / (work + 1), MOST_BYTES / room)
             if whole or growth < 1.1 or self.seconds > SLOW_RUN:
                 break
             room = int(room * growth) + 1
-        bench.seconds += 20 * self.seconds
+        bench.seconds += 10 * self.seconds
         self.checks.shuffles = max(1, min(6, 2000 // (work + 1)))  # A few records need more tries.
         self.report.checked, self.report.sampled = len(self.records), not whole
         if not whole:

@@ -19,6 +19,9 @@ from mrlab.judge.wrappers import Recombining, Reordering, Retried, Spills, wrapp
 from mrlab.runtime.sending import pack, unpack
 from mrlab.stages import Pair
 
+LARGE_JOB = 2**18
+"""Bytes. A job that holds more, and whose code changes no variable, is not copied for each task."""
+
 
 class Schedule(NamedTuple):
     """By default: the job's own splits and reducers, no combiner, and a new process for each task."""
@@ -81,6 +84,8 @@ class Bench:
             self._packed = pack(self.job)
         self.isolates = bool(self._packed) and (process.is_apart or not self.code.classes)
         """Whether tasks are sure to share no variables."""
+        if len(self._packed) > LARGE_JOB and not self.code.changed:
+            self._packed = b""
         self._nothing = InlineText("")
         self._results: tuple[list[Record], dict[Schedule, Result]] = [], {}
 
@@ -139,7 +144,7 @@ def _last_kind(job: Job, schedule: Schedule) -> str:
 
 def _scheduled(job: Job, schedule: Schedule) -> Job:
     # The buffer is large enough for one spill, so that the combiner runs only as the schedule says.
-    changes: dict[str, Any] = {"output_format": TextOutputFormat(), "sort_buffer": 2**30, "spill_percent": 1}
+    changes: dict[str, Any] = {"output_format": TextOutputFormat(), "sort_buffer": 2**25, "spill_percent": 1}
     if job.reducers and schedule.reducers:
         changes["reducers"] = schedule.reducers
     if not schedule.combiner:
@@ -173,13 +178,12 @@ class _Cluster(NamedTuple):
     def run_tasks(self, plan: Any, tasks: Sequence[Any]) -> list[Any]:
         is_last = bool(tasks) and tasks[0].id.startswith(self.last_kind)
         attempt = self.schedule.attempt if is_last else 0
-        if self.schedule.shared:
+        elsewhere = is_last and self.schedule.process
+        if self.schedule.shared and not elsewhere:
             return [_run_task(plan, task, attempt) for task in tasks]
-        packed = [pack((plan, task)) for task in tasks]
-        if is_last and self.schedule.process:
-            reports = process.call_in(
-                process.other_process(self.schedule.process), _run_copies, packed, attempt
-            )
+        packed = [pack((plan, some)) for some in ([tasks] if self.schedule.shared else zip(tasks))]
+        if elsewhere:
+            reports = process.call_in(process.other_process(elsewhere), _run_copies, packed, attempt)
         else:
             reports = next(_run_copies(packed, attempt))
         if isinstance(reports, MRLabError):
@@ -189,7 +193,9 @@ class _Cluster(NamedTuple):
 
 def _run_copies(packed: list[bytes], attempt: int) -> Iterator[Any]:
     try:
-        reports: Any = [_run_task(plan, task, attempt) for plan, task in map(_load, packed)]
+        reports: Any = [
+            _run_task(plan, task, attempt) for plan, tasks in map(_load, packed) for task in tasks
+        ]
     except MRLabError as error:
         reports = error
     for one in packed[:1]:

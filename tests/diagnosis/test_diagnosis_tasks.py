@@ -380,3 +380,9 @@ def test_a_table_that_other_code_has_filled_is_not_emptied():
         yield from ((word, table[word]) for word in line.split())
 
     assert kinds(mapper=mapper, reducer=add) == []
+
+
+def test_a_job_with_a_large_table_is_still_tried_in_other_processes():
+    table = {str(number): number for number in range(50_000)}
+    assert kinds(mapper=lambda offset, line: [(line, table.get(line, 0))]) == []
+    assert kinds(mapper=lambda offset, line: [(line, table.get(line, hash(line) % 99))]) == ["unrepeatable"]
