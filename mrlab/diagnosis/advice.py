@@ -99,8 +99,8 @@ def _about_load(run: Run) -> Iterator[Advice]:
             f"{idle} of the {len(loads)} reducers would be idle: no key goes there, and an empty part file "
             "comes out. Use fewer reducers, or a partitioner that uses them all.",
         )
-    task: Any = tasks[loads.index(busiest)]
-    key, pairs = getattr(task, "hot_key", None), getattr(task, "hot_key_records", 0)
+    task = tasks[loads.index(busiest)]
+    key, pairs = task.hot_key, task.hot_key_records
     others = (total - busiest) / max(1, len(loads) - idle - 1)
     uneven = len(loads) > 1 and busiest >= max(FEWEST_FOR_SKEW, SKEW * others)
     if uneven or pairs >= max(HOT_KEY, total / 2):

@@ -63,6 +63,6 @@ def repeated(records: list[Record]) -> list[Record]:
         some = list(of_piece)
         more += some
         if len(some) > 1:
-            later = some[0].piece.split.end * (type(some[0].key) is int and isinstance(some[0].value, str))
+            later = some[0].piece.split.end * all(record.key == record.offset for record in some)
             more += [record._replace(key=record.key + later) if later else record for record in some]
     return more

@@ -16,10 +16,10 @@ from types import FrameType
 from typing import Any
 
 from mrlab.errors import MRLabError, learners_line
-from mrlab.judge.process import STARTING, Process, Work, line_in, listeners, perform
+from mrlab.judge.process import STARTING, Process, Work, line_in, listeners, perform, request
 from mrlab.judge.state import notebook_cells
 from mrlab.runtime import scratch
-from mrlab.runtime.sending import pack, unpack
+from mrlab.runtime.sending import unpack
 
 HASH_SEED = 1
 UNCHECKED = "so another hash seed, and state that tasks share, were not fully checked."
@@ -52,12 +52,12 @@ def apart(work: Work, *arguments: Any, seconds: float = 3, megabytes: int = 300)
         for kind in ipython.ExitAutocall, ipython.ZMQExitAutocall:
             copyreg.pickle(kind, lambda _: (partial, (sys.exit,)))
     try:
-        packed = pack((_with_sources, (notebook_cells(), work, arguments)))
+        packed = request(_with_sources, notebook_cells(), work, arguments)
     except MRLabError as error:
         unsent = str(error.__cause__)
     else:
         if sys.platform == "emscripten":
-            return Watch(seconds, megabytes).here(*unpack(packed), "There is only one process here")
+            return Watch(seconds, megabytes).here(*unpack(packed)[:2], "There is only one process here")
         watch = Watch(seconds, megabytes + 10 * len(packed) // 2**20)
         watch.in_new_process(packed)
         if not (unsent := watch.unsent):

@@ -79,7 +79,7 @@ class Bench:
         self.job = self.copy()
         self.code = Code(self.job)
         if self._packed and self.code.changed:
-            own = Code(None if process.is_apart else job)
+            own = Code(Job() if process.is_apart else job)
             self.code.start_afresh(untouched=own.functions + own.classes)
             self._packed = pack(self.job)
         self.isolates = bool(self._packed) and (process.is_apart or not self.code.classes)
@@ -120,22 +120,11 @@ class Bench:
             schedule._replace(shared=schedule.shared or not self._packed), _last_kind(job, schedule)
         )
         try:
-            return Result(_run_on(job, inputs, engine, fail))
+            return Result(job.run(inputs, engine=engine, fail=fail))
         except MRLabError as error:
             return Result(None, error)
         finally:
             self.copy()  # Copies share their classes, and loading one puts those back as they were.
-
-
-def _run_on(job: Job, inputs: Any, engine: Any, fail: Sequence[str]) -> Run:
-    submit: Any = sys.modules["mrlab.job.submit"]
-    if "mrlab.stages.emit" not in sys.modules:
-        return job.run(inputs, engine=engine, fail=fail)
-    from contextlib import nullcontext
-    from unittest.mock import patch
-
-    with patch.object(submit, "in_process", lambda plan: nullcontext(lambda ts: engine.run_tasks(plan, ts))):
-        return job.run(inputs, fail=fail, workers=1, trace=False)
 
 
 def _last_kind(job: Job, schedule: Schedule) -> str:
@@ -150,17 +139,17 @@ def _scheduled(job: Job, schedule: Schedule) -> Job:
     if not schedule.combiner:
         changes["combiner"] = None
     elif job.combiner and isinstance(schedule.combiner, Spills):
-        changes["combiner"] = wrapped(Recombining, job.combiner, spills=schedule.combiner)
+        changes["combiner"] = wrapped(Recombining, job, "combiner", spills=schedule.combiner)
     if job.reducers and schedule.until != "reducer":
         types = job.map_output_types or job.output_types
         changes.update(reducer=None, group_key=None, map_output_types=types, output_types=None)
         if schedule.until == "mapper":
             changes.update(partitioner=None, sort_key=None, reducers=min(job.reducers, 2))
     elif job.reducer and schedule.order:
-        changes["reducer"] = wrapped(Reordering, job.reducer, order=schedule.order, sort_key=job.sort_key)
+        changes["reducer"] = wrapped(Reordering, job, "reducer", order=schedule.order)
     role = "reducer" if _last_kind(job, schedule) == "r" else "mapper"
-    if schedule.attempt and (code := getattr(job, role)):
-        changes[role] = wrapped(Retried, code)
+    if schedule.attempt and changes.get(role, getattr(job, role)):
+        changes[role] = wrapped(Retried, job, role)
     return job.replace(**changes)
 
 

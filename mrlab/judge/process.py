@@ -22,6 +22,7 @@ from typing import Any
 
 from mrlab.errors import learners_line
 from mrlab.runtime.sending import pack, unpack
+from mrlab.runtime.variables import adopt, process_settings
 
 Work = Callable[..., Iterable[Any]]
 MOST_PRINTED = 4000
@@ -74,6 +75,10 @@ class _Printed(io.TextIOBase):
         return len(text)
 
 
+def request(work: Work, *arguments: Any) -> bytes:
+    return pack((work, arguments, process_settings()))
+
+
 class Process(subprocess.Popen[bytes]):
     def __init__(self, hash_seed: int, **environment: str) -> None:
         path = os.pathsep.join(os.path.abspath(folder) for folder in sys.path)
@@ -88,7 +93,7 @@ class Process(subprocess.Popen[bytes]):
         )
 
     def ask(self, packed: bytes) -> Iterator[tuple[str, Any]]:
-        """Send (work, arguments). The last message is of the kind "end"."""
+        """Send a `request`. The last message is of the kind "end"."""
         assert self.stdin and self.stdout
         kind = ""
         try:
@@ -109,7 +114,7 @@ def other_process(hash_seed: int) -> Process:
 
 def call_in(process: Process, work: Work, *arguments: Any) -> Any:
     """The one value that the work yields."""
-    for kind, value in process.ask(pack((work, arguments))):
+    for kind, value in process.ask(request(work, *arguments)):
         if kind == "yield":
             [result] = unpack(value)
         elif kind == "allow":
@@ -140,7 +145,8 @@ def serve() -> None:
         packed = pickle.load(requests)
         allow(STARTING)
         try:
-            work, arguments = pickle.loads(packed)
+            work, arguments, settings = pickle.loads(packed)
+            adopt(settings, {})
         except Exception as error:
             tell("unsent", repr(error))
             tell("end", f"could not be loaded: {error!r}")

@@ -7,9 +7,10 @@ from itertools import groupby
 from typing import Any, NamedTuple, TypeVar
 
 from mrlab import CombineFileInputFormat, CombineFileSplit, FileInputFormat, FileSplit, Job
-from mrlab.errors import blame
+from mrlab.formats.readers import read_split
 from mrlab.job.inputs import split_inputs
 from mrlab.runtime.context import Context
+from mrlab.runtime.plan import task_conf
 from mrlab.runtime.sending import pack, unpack
 
 T = TypeVar("T")
@@ -30,6 +31,7 @@ class Record(NamedTuple):
     key: Any
     value: Any
     piece: Piece
+    offset: int
 
 
 def pieces_of(job: Job, inputs: Any) -> list[Piece]:
@@ -44,11 +46,11 @@ def pieces_of(job: Job, inputs: Any) -> list[Piece]:
 
 def read(job: Job, piece: Piece, part: FileSplit | None = None) -> Iterator[Record]:
     split = part or piece.split
-    with blame("record reader"):
-        for key, value in piece.format.create_record_reader(split, Context(job.conf, split=split)):
-            yield Record(
-                copy.copy(key), copy.copy(value), piece
-            )  # A reader may fill one object again and again.
+    context = Context(task_conf(job), split=split)
+    with context.resources:
+        for key, value in read_split(piece.format, split, context):
+            # A reader may fill one object again and again.
+            yield Record(copy.copy(key), copy.copy(value), piece, context.cursor.start)
 
 
 def spread(items: Sequence[T], count: int) -> Sequence[T]:
@@ -89,10 +91,8 @@ def splits_of(records: list[Record], splits: str) -> Iterator[Any]:
         parts = []
         for _, of_file in groupby(task, lambda record: record.piece.split.path):
             some = list(of_file)
-            split, key = some[0].piece.split, some[0].key
-            start = split.start
-            if id(split) in begun:  # Cut here. If the key is no offset, any byte but the first will do.
-                start = key - 1 if type(key) is int and start + 1 < key <= split.end else start + 1
+            split = some[0].piece.split
+            start = max(split.start + 1, some[0].offset - 1) if id(split) in begun else split.start
             begun.add(id(split))
             packed = pack([[record.key, record.value] for record in some])
             length = some[-1].piece.split.end - start + (splits == "moved")

@@ -6,7 +6,6 @@ start from the source, so for the copy, their first values are read from the sou
 
 import ast
 import collections
-import io
 import itertools
 import linecache
 import random
@@ -16,7 +15,8 @@ from functools import cache, partial
 from types import FunctionType, ModuleType
 from typing import Any
 
-from mrlab.errors import first_line
+from mrlab.runtime.sending import is_learners_own
+from mrlab.runtime.variables import NotSafeToSpread, Variables
 
 _CHANGES = {
     "add", "append", "appendleft", "extend", "insert", "setdefault", "update", "pop", "remove", "discard",
@@ -35,21 +35,14 @@ class Code:
     """The learner's functions and classes that can be reached from a job."""
 
     def __init__(self, job: Any) -> None:
-        import cloudpickle
-
-        self.functions, self.classes = functions, classes = list[FunctionType](), list[type]()
-
-        class Finder(cloudpickle.Pickler):  # type: ignore[misc]
-            def reducer_override(self, thing: Any) -> Any:
-                if isinstance(thing, FunctionType) and first_line(thing):
-                    functions.append(thing)
-                elif isinstance(thing, type) and any(map(first_line, vars(thing).values())):
-                    classes.append(thing)
-                return super().reducer_override(thing)
-
-        with suppress(Exception):
-            Finder(io.BytesIO()).dump(job)
-        self.names = {name for function in functions for name in function.__code__.co_names}
+        found: list[Any] = []
+        self.names: set[str] = set()
+        """Every global and attribute that they mention."""
+        with suppress(NotSafeToSpread):
+            variables = Variables(job)
+            found, self.names = list(filter(is_learners_own, variables._found.values())), variables.names
+        self.functions = functions = [thing for thing in found if isinstance(thing, FunctionType)]
+        self.classes = [thing for thing in found if isinstance(thing, type)]
         self.changed: dict[str, ast.expr | None] = {}
         """Each variable that outlives a call and that the code changes, with the source of its first value."""
         self.stale: list[str] = []

@@ -1,58 +1,45 @@
 """Hadoop's choices that no setting makes, as wrappers around a learner's mapper, combiner or reducer."""
 
 from collections.abc import Callable, Iterable, Iterator
-from copy import deepcopy
 from hashlib import sha1
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from mrlab import Mapper, Reducer
+from mrlab import Job, Mapper, Reducer
 from mrlab.judge.compare import text
+from mrlab.runtime.collector import Collector
+from mrlab.runtime.plan import task_types
+from mrlab.runtime.values import RecordValues, lend
 from mrlab.stages import Pair
+from mrlab.stages.map import map_records
+from mrlab.stages.reduce import reduce_groups
 
 
-def wrapped(wrapper: type, code: Any, **settings: Any) -> type:
-    return type(
-        wrapper.__name__, (wrapper,), {k: staticmethod(v) for k, v in dict(settings, code=code).items()}
-    )
+class Wrapper(Mapper, Reducer):
+    job: Job
+    role: str
+
+    def call(self, inputs: Iterable[Pair]) -> Iterator[Pair]:
+        """The learner's code, as the engine would call it."""
+        collector = Collector(self.role, task_types(self.job)[self.role == "reducer"])
+        stage: Any = map_records if self.role == "mapper" else reduce_groups
+        return (
+            sized[:2] for sized in collector.run(stage, getattr(self.job, self.role), inputs, self.context)
+        )
+
+    def call_on(self, groups: Iterable[list[Pair]]) -> Iterator[Pair]:
+        return self.call(lend(((group[0][0], group) for group in groups), RecordValues))
 
 
-def _called(code: Any, inputs: Iterable[Pair], context: Any) -> Iterator[Pair]:
-    if isinstance(code, type):
-        task = code()
-        task.context = context
-        yield from task.setup() or ()
-        if hasattr(task, "run"):
-            yield from task.run(iter(inputs)) or ()
-        else:
-            yield from _called(task.map if isinstance(task, Mapper) else task.reduce, inputs, context)
-        yield from task.cleanup() or ()
-    else:
-        for key, value in inputs:
-            yield from code(key, value) or ()
+def wrapped(wrapper: type[Wrapper], job: Job, role: str, **settings: Any) -> type:
+    return type(wrapper.__name__, (wrapper,), dict(settings, job=job, role=role))
 
 
-class _Values:
-    def __init__(self, pairs: Iterable[Pair]) -> None:
-        self._pairs = iter(pairs)
-
-    def __iter__(self) -> Iterator[Any]:
-        return self
-
-    def __next__(self) -> Any:
-        return next(self._pairs)[1]
-
-    def with_keys(self) -> Iterator[Pair]:
-        return self._pairs
-
-
-class Retried(Mapper, Reducer):
+class Retried(Wrapper):
     """The first attempt is lost before it calls the code, which so meets the second with a clean memory."""
 
-    code: Any
-
     def run(self, inputs: Iterable[Pair]) -> Iterable[Pair]:
-        return _called(self.code, inputs, self.context) if self.context.attempt else []
+        return self.call(inputs) if self.context.attempt else []
 
 
 def reordered(pairs: list[Pair], order: int) -> list[Pair]:
@@ -65,20 +52,18 @@ def reordered(pairs: list[Pair], order: int) -> list[Pair]:
     return sorted(pairs, key=lambda pair: sha1(f"{order} {pair!a}".encode()).digest())
 
 
-class Reordering(Reducer):
+class Reordering(Wrapper):
     """Hadoop's sort is not stable: pairs whose keys tie may come in any order."""
 
-    code: Any
     order: int
-    sort_key: Callable[[Any], Any] | None
 
     def run(self, groups: Iterable[Pair]) -> Iterator[Pair]:
-        return _called(self.code, (self._group(values.with_keys()) for _, values in groups), self.context)
+        return self.call_on(list(self._moved(values.with_keys())) for _, values in groups)
 
-    def _group(self, pairs: Iterable[Pair]) -> Pair:
-        ties = groupby(pairs, lambda pair: self.sort_key(pair[0]) if self.sort_key else pair[0])
-        moved = [pair for _, tied in ties for pair in reordered(list(tied), self.order)]
-        return moved[0][0], _Values(moved)
+    def _moved(self, pairs: Iterable[Pair]) -> Iterator[Pair]:
+        sort_key: Callable[[Any], Any] = self.job.sort_key or (lambda key: key)
+        for _, tied in groupby(pairs, lambda pair: sort_key(pair[0])):
+            yield from reordered(list(tied), self.order)
 
 
 class Spills(NamedTuple):
@@ -91,8 +76,7 @@ class Spills(NamedTuple):
     order: int = 0
 
 
-class Recombining(Reducer):
-    code: Any
+class Recombining(Wrapper):
     spills: Spills
 
     def run(self, groups: Iterable[Pair]) -> Iterator[Pair]:
@@ -109,7 +93,5 @@ class Recombining(Reducer):
 
     def _combined(self, pairs: list[Pair], times: int) -> list[Pair]:
         for _ in range(times if pairs else 0):
-            groups = [list(group) for _, group in groupby(pairs, lambda pair: pair[0])]
-            made = _called(self.code, ((group[0][0], _Values(group)) for group in groups), self.context)
-            pairs = [deepcopy(pair) for pair in made]  # As if written to a spill, and read back.
+            pairs = list(self.call_on([list(group) for _, group in groupby(pairs, lambda pair: pair[0])]))
         return pairs

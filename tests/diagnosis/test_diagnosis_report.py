@@ -19,6 +19,14 @@ def test_skew_and_idle_reducers():
     assert advice("a b\n", mapper=words, reducer=add, reducers=3) == ["idle-reducers"]
 
 
+@pytest.mark.parametrize("reducers", [1, 4])
+def test_the_hot_key_of_the_whole_input_is_named(reducers):
+    text = "".join(f"k{number}\n" for number in range(20_000)) + "hot\n" * 60_000
+    report = report_on(text, mapper=words, reducer=add, reducers=reducers)
+    assert report.sampled
+    assert "'hot', has 60,000 of all 80,000 pairs" in report.advice[0]
+
+
 def test_numbers_sorted_as_text():
     assert advice("9 10 11\n", mapper=words, reducer=add) == ["numbers-as-text"]
     assert advice("9 10\n", mapper=lambda offset, line: [(("a", n), 1) for n in line.split()]) == [

@@ -61,6 +61,7 @@ def browser(monkeypatch):
     monkeypatch.setattr(sys, "platform", "emscripten")
     monkeypatch.setitem(sys.modules, "psutil", None)
     monkeypatch.delattr(subprocess.Popen, "__init__")
+    monkeypatch.delattr(threading.Thread, "start")
 
 
 @pytest.mark.parametrize(
