@@ -210,7 +210,8 @@ class Examination:
 
     def _failure(self, schedule: Schedule, records: list[Record]) -> Difference | None:
         result = self.bench.under(schedule, records)
-        return Difference("error", result.stage, {"As the job stands": result}) if result.error else None
+        stage = result.stage or schedule.until
+        return Difference("error", stage, {"As the job stands": result}) if result.error else None
 
     def _in_time(self) -> bool:
         return time.monotonic() < self.deadline
