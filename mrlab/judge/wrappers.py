@@ -1,6 +1,6 @@
 """Hadoop's choices that no setting makes, as wrappers around a learner's mapper, combiner or reducer."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from hashlib import sha1
 from itertools import groupby
 from typing import Any, NamedTuple
@@ -53,17 +53,17 @@ def reordered(pairs: list[Pair], order: int) -> list[Pair]:
 
 
 class Reordering(Wrapper):
-    """Hadoop's sort is not stable: pairs whose keys tie may come in any order."""
+    """Hadoop's sort is not stable: pairs with equal keys may come in any order."""
 
     order: int
 
     def run(self, groups: Iterable[Pair]) -> Iterator[Pair]:
-        return self.call_on(list(self._moved(values.with_keys())) for _, values in groups)
+        runs = (_by_key(values.with_keys()) for _, values in groups)
+        return self.call_on([pair for run in group for pair in reordered(run, self.order)] for group in runs)
 
-    def _moved(self, pairs: Iterable[Pair]) -> Iterator[Pair]:
-        sort_key: Callable[[Any], Any] = self.job.sort_key or (lambda key: key)
-        for _, tied in groupby(pairs, lambda pair: sort_key(pair[0])):
-            yield from reordered(list(tied), self.order)
+
+def _by_key(pairs: Iterable[Pair]) -> list[list[Pair]]:
+    return [list(run) for _, run in groupby(pairs, lambda pair: pair[0])]
 
 
 class Spills(NamedTuple):
@@ -93,5 +93,5 @@ class Recombining(Wrapper):
 
     def _combined(self, pairs: list[Pair], times: int) -> list[Pair]:
         for _ in range(times if pairs else 0):
-            pairs = list(self.call_on([list(group) for _, group in groupby(pairs, lambda pair: pair[0])]))
+            pairs = list(self.call_on(_by_key(pairs)))
         return pairs

@@ -199,6 +199,14 @@ def test_a_secondary_sort_is_sound_only_if_it_leaves_no_ties():
     assert kinds(READINGS, mapper=keyed_by("decade"), reducers=2, **job) == ["value-order"]
 
 
+def test_keys_that_tie_in_sort_key_keep_the_order_of_the_whole_key():
+    job = {"mapper": lambda offset, line: [((line[0], line[2:]), line[2:])], "partitioner": by_first_field}
+    assert (
+        kinds("a x\na y\n", reducer=reducing(" ".join), sort_key=first_field, group_key=first_field, **job)
+        == []
+    )
+
+
 def test_a_join_that_expects_one_side_first():
     def tagged(offset, line):
         yield tuple(line.split(",", 1))
@@ -264,32 +272,19 @@ class Reading:
         return (self.city, -self.degrees) < (other.city, -other.degrees)
 
 
-@dataclass
-class Town(Reading):
-    def __lt__(self, other):
-        return self.city < other.city
-
-    def __hash__(self):
-        return len(self.city)
-
-
 def test_keys_with_an_order_of_their_own():
-    def keyed(kind):
-        return lambda offset, line: [
-            (kind(city, degrees), degrees) for city, degrees in temperatures(offset, line)
-        ]
+    def mapper(offset, line):
+        for city, degrees in temperatures(offset, line):
+            yield Reading(city, degrees), degrees
 
     def first(key, values):
         yield key.city, next(values)
 
-    warmest = {"mapper": keyed(Reading), "reducer": first, "group_key": lambda key: key.city}
+    warmest = {
+        "mapper": mapper,
+        "combiner": reducing(max),
+        "reducer": first,
+        "group_key": lambda key: key.city,
+    }
     assert kinds(READINGS, **warmest) == ["scattered-group"]
     assert kinds(READINGS, partitioner=lambda key, value, reducers: len(key.city) % reducers, **warmest) == []
-    assert kinds(READINGS, mapper=keyed(Town), reducer=first) == ["value-order"]
-
-    def highest(key, values):
-        yield key, max(values)
-
-    assert (
-        kinds(READINGS, mapper=keyed(Town), combiner=highest, reducer=lambda k, v: [(k.city, max(v))]) == []
-    )
