@@ -1,8 +1,7 @@
 """The start page."""
 
-from mrlab.course.exercises.common import WORD_COUNT
-
 from mrlab.course import Predict, run_on
+from mrlab.course.exercises.common import WORD_COUNT
 
 EXERCISES = [
     Predict(

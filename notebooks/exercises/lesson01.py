@@ -1,8 +1,7 @@
 """A whole job."""
 
-from mrlab.course.exercises.common import WORD_COUNT, word_cases
-
 from mrlab.course import Predict, Repair, Write, run_on
+from mrlab.course.exercises.common import WORD_COUNT, word_cases
 
 EXERCISES = [
     Predict(

@@ -2,10 +2,9 @@
 
 from typing import Any
 
-from mrlab.course.exercises.common import WORD_COUNT, phone_cases
-
 from mrlab import Job, MRLabError
 from mrlab.course import Predict, Repair, Write, run_on
+from mrlab.course.exercises.common import WORD_COUNT, phone_cases
 
 
 def _in_hex(write: Any, city: str, up: int, down: int) -> str:

@@ -1,7 +1,5 @@
 """Input formats."""
 
-from mrlab.course.exercises.common import part_lines
-
 from mrlab import (
     CombineTextInputFormat,
     InlineText,
@@ -11,6 +9,7 @@ from mrlab import (
     TextInputFormat,
 )
 from mrlab.course import Predict, Repair, Write, data, run_on
+from mrlab.course.exercises.common import part_lines
 
 
 def _maps_by_format() -> list[int]:

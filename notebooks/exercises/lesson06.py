@@ -4,10 +4,9 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from mrlab.course.exercises.common import WORD_COUNT, add, part_lines, phone_cases
-
 from mrlab import Job
 from mrlab.course import Predict, Repair, Write, data, run_on
+from mrlab.course.exercises.common import WORD_COUNT, add, part_lines, phone_cases
 
 
 def _traffic(offset: int, line: str) -> Iterator[tuple[str, int]]:

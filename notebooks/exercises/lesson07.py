@@ -2,10 +2,9 @@
 
 from typing import Any
 
-from mrlab.course.exercises.common import WORD_COUNT, part_lines, phone_cases, word_cases
-
 from mrlab import Job, TotalOrderPartitioner
 from mrlab.course import Predict, Repair, Write, run_on
+from mrlab.course.exercises.common import WORD_COUNT, part_lines, phone_cases, word_cases
 
 _RANKED = r"""
     def by_download(offset, line):

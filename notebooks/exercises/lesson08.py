@@ -5,10 +5,9 @@ from itertools import islice
 from random import Random
 from typing import Any
 
-from mrlab.course.exercises.common import WORD_COUNT
-
 from mrlab import MRLabError
 from mrlab.course import Case, Predict, Repair, Write, data, run_on
+from mrlab.course.exercises.common import WORD_COUNT
 
 Compared = dict[tuple[int, int], tuple[str, str]]
 """Pairs of keys, by their identities."""

@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
-from mrlab.course.data import tables
-from mrlab.course.exercises.common import WORD_COUNT, add
-
 from mrlab import Job
 from mrlab.course import Case, Predict, Repair, Write, run_on
+from mrlab.course.data import tables
+from mrlab.course.exercises.common import WORD_COUNT, add
 
 
 def _readings(offset: int, line: str) -> Iterator[tuple[str, int]]:

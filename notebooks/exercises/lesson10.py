@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
-from mrlab.course.data import tables
-from mrlab.course.exercises.common import Pair
-
 from mrlab import HashPartitioner, Job, MRLabError
 from mrlab.course import Case, Predict, Repair, Write, data, run_on
+from mrlab.course.data import tables
+from mrlab.course.exercises.common import Pair
 
 
 def _order_line(offset: int, line: str) -> Iterator[Pair]:

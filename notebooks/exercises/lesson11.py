@@ -2,10 +2,9 @@
 
 from itertools import islice
 
-from mrlab.course.exercises.common import WORD_COUNT, Pair
-
 from mrlab import InlineRecords, IntWritable, Job, SequenceFileOutputFormat, Text
 from mrlab.course import Case, Predict, Repair, Write, data, run_on
+from mrlab.course.exercises.common import WORD_COUNT, Pair
 
 MARKER = b"<<sync--marker>>"
 

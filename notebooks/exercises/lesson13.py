@@ -3,11 +3,10 @@
 from itertools import permutations
 from typing import Any
 
-from mrlab.course.data import tables
-from mrlab.course.exercises.common import Pair
-
 from mrlab import InlineText, Job, KeyValueTextInputFormat
 from mrlab.course import Case, Predict, Repair, Write, data, run_on
+from mrlab.course.data import tables
+from mrlab.course.exercises.common import Pair
 
 TABLE_JOB = Job(input_format=KeyValueTextInputFormat())
 

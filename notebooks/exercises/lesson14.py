@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
-from mrlab.course.data import tables
-from mrlab.course.exercises.common import Pair, add
-
 from mrlab import InlineText, Job, Mapper, MRLabError
 from mrlab.course import Case, Predict, Repair, Write, data, run_on
+from mrlab.course.data import tables
+from mrlab.course.exercises.common import Pair, add
 
 
 def _logs() -> list[Case]:

@@ -4,11 +4,10 @@ from collections.abc import Iterable, Iterator
 from itertools import accumulate, islice
 from typing import Any
 
-from mrlab.course.data import tables
-from mrlab.course.exercises.common import WORD_COUNT, Pair, add
-
 from mrlab import FileSplit, Job, Mapper, MRLabError, Run, TextInputFormat
 from mrlab.course import Case, Predict, Repair, Write, data, run_on
+from mrlab.course.data import tables
+from mrlab.course.exercises.common import WORD_COUNT, Pair, add
 
 MEDALS = {"Gold": 10, "Silver": 15, "Bronze": 40}
 """The most that each medal may shuffle, as a percentage of the plain chain's bytes."""

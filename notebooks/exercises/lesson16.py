@@ -3,9 +3,8 @@
 import random
 from typing import Any
 
-from mrlab.course.exercises.common import part_lines, word_cases, words
-
 from mrlab.course import Case, Predict, Repair, Write, run_on
+from mrlab.course.exercises.common import part_lines, word_cases, words
 from mrlab.streaming import streaming_job
 
 _COPY = ["python", "-c", "import sys; sys.stdout.write(sys.stdin.read())"]

@@ -7,9 +7,8 @@ from itertools import groupby
 from random import Random
 from typing import Any
 
-from mrlab.course.exercises.common import Pair, add, words
-
 from mrlab.course import Case, Write, data
+from mrlab.course.exercises.common import Pair, add, words
 
 _WORDS = ["猫", "ox", "ant", "bee", "yak", "duck", "frog", "camel", "tiger"]
 

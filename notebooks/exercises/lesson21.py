@@ -4,11 +4,10 @@ from collections.abc import Iterator
 from random import Random
 from typing import Any
 
-from mrlab.course.data.clicks import page_views
-from mrlab.course.exercises.common import WORD_COUNT, add
-
 from mrlab import Job
 from mrlab.course import Case, Predict, Repair, Write, run_on
+from mrlab.course.data.clicks import page_views
+from mrlab.course.exercises.common import WORD_COUNT, add
 
 
 def _busiest() -> int:

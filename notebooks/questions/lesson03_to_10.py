@@ -5,9 +5,8 @@ from itertools import accumulate
 from random import Random
 from typing import Any
 
-from mrlab.course.exercises.common import WORD_COUNT, Pair, add
-
 from mrlab import FixedLengthInputFormat, InlineRecords, InlineText, IntWritable, Job, Run, TextInputFormat
+from mrlab.course.exercises.common import WORD_COUNT, Pair, add
 from mrlab.course.quiz import Question, listed
 
 ANIMALS = ["ox", "ant", "bee", "cat", "yak", "duck", "frog", "mole", "horse", "tiger"]

@@ -4,9 +4,8 @@ from collections.abc import Iterator
 from random import Random
 from typing import Any
 
-from mrlab.course.exercises.common import WORD_COUNT, add
-
 from mrlab import InlineText
+from mrlab.course.exercises.common import WORD_COUNT, add
 from mrlab.course.quiz import Question
 
 
