@@ -26,7 +26,7 @@ _NOT_TEXT = {
     rb"\x28\xb5\x2f\xfd": "compressed with zstd. End its name with .zst.",
     rb"%PDF-\d|\xd0\xcf\x11\xe0": "a PDF, Word or Excel document, not text. Save it as plain text or CSV.",
 }
-_WIDE_TEXT = rb"(?:[\t -~]\0){4}|[^\0]\0[\r\n]\0|\0[^\0]\0[\r\n]|\r\0\n|\0\0\0[\t -~]\0\0\0[\n -~]"
+_WIDE_TEXT = re.compile(rb"(?:[\t-~]\0){4}|\r\0\n\0|\0\r\0\n|\A(?:[ -~]\0){3}|(?:[\t-~]\0\0\0){2}")
 """How UTF-16 and UTF-32 look to a reader of single bytes."""
 
 
@@ -141,7 +141,8 @@ class _Text(_Bytes):
     def chunks_from(self, start: int) -> Iterator[bytes]:
         line_start, has_zeros = start, b"\0" in self.ends[0]
         for chunk in super().chunks_from(start):
-            if not has_zeros and b"\0" in chunk and (wide := re.search(_WIDE_TEXT, chunk)):
+            zero = -1 if has_zeros else chunk.find(0)
+            if zero >= 0 and (wide := _WIDE_TEXT.search(chunk, max(zero - 1, 0), zero + 1024)):
                 raise MRLabError(
                     f"{self.path.name} holds UTF-16 with no BOM, near offset {start + wide.start()}. If all of it is, "
                     "give the input format encoding='utf-16-le'. If only some is, as after PowerShell's >>, or if it "

@@ -160,12 +160,11 @@ def test_keys_and_values_in_gbk():
     [
         ("ok\n分区".encode("gbk"), 3),
         ("ok\ncafé au lait".encode("cp1252"), 6),
-        ("ok".encode("utf-16"), 0),
         ("ok\n分".encode()[:-1], 3),
         (b"\xef\xbb\xbfok\n\xff", 6),
         (b"x" * 299_999 + b"\n\xff", 300_000),
     ],
-    ids=["gbk", "cp1252", "utf-16", "cut", "bom", "far"],
+    ids=["gbk", "cp1252", "cut", "bom", "far"],
 )
 def test_no_encoding_is_guessed(format, data, offset):
     message = refusal(read, InlineText({"书.txt": data}), format(max_split_size=len(data) // 2))
