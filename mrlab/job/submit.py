@@ -144,10 +144,10 @@ def _run(plan: Plan, tasks: list[MapTask], request: Request, size: int) -> tuple
 
 def _worker_count(size: int, maps: int, reducers: int) -> int:
     """One for each core, or a few more where otherwise a last few maps would run alone."""
-    if size < PARALLEL_BYTES:
+    if size < PARALLEL_BYTES * (1 if max(maps, reducers) > 1 else 4):
         return 1
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    useful = min(max(maps, reducers), 2 * size // PARALLEL_BYTES)
+    useful = min(max(maps, reducers, 2), 2 * size // PARALLEL_BYTES)
     return min(maps if cores < maps <= 1.5 * cores else cores, useful)
 
 

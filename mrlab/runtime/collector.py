@@ -73,11 +73,14 @@ class Collector(StreamTypes):
         """A pair that is exactly of its types passes as it is, or as a copy if it could still be changed."""
         key_size = value_size = key_copy = value_copy = _unknown
         copying = False
+        last_value, last_size = object(), 0  # Many a mapper yields one and the same value: 1, or None.
         try:
             for pair in pairs:
                 try:
                     key, value = pair if type(pair) is tuple else ()
-                    size = key_size(key) + value_size(value)
+                    if value is not last_value or copying:
+                        last_size, last_value = value_size(value), value
+                    size = key_size(key) + last_size
                     if copying:
                         key, value = key_copy(key), value_copy(value)
                 except (TypeError, ValueError, Unfit):

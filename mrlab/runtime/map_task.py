@@ -11,6 +11,7 @@ from mrlab.formats.splits import Split
 from mrlab.io.chunks import chunks_of
 from mrlab.io.segments import Segment
 from mrlab.io.writables import NullWritable
+from mrlab.runtime.collector import Sized
 from mrlab.runtime.report import Spill
 from mrlab.runtime.sort_buffer import SortBuffer
 from mrlab.runtime.sorting import Sorter
@@ -20,11 +21,11 @@ from mrlab.stages import Pair
 from mrlab.stages.buffer import BOOKKEEPING
 from mrlab.stages.combine import combine, combines_at_merge, combines_at_spill
 from mrlab.stages.map import map_records
-from mrlab.stages.sort import records_of
 
 
 class MapTask(Task):
     kind = "m"
+    stages_at_cursor: tuple[str, ...] = "mapper", "partitioner"
     split: Split
 
     def __init__(self, number: int, split: Split, input_format: FileInputFormat) -> None:
@@ -38,13 +39,13 @@ class MapTask(Task):
             self.write_part(self.counted(pairs, "MAP_OUTPUT_RECORDS"))
             return
         self.sorter = Sorter(self, self.report.types or (NullWritable, NullWritable))
-        buffer = SortBuffer(self.sorter)
-        spills = [self.spill(number, buffer, used) for number, used in enumerate(buffer.fill(pairs))]
-        if len(spills) == 1:
-            output = spills[0].segments
-        else:
-            output = [self.merge(spills, partition) for partition in range(self.job.reducers)]
+        spills = self.spill_all(pairs)
+        output = spills[0].segments if len(spills) == 1 else self.merge_all(spills)
         self.finish(spills, output)
+
+    def spill_all(self, pairs: Iterator[Sized], first: int = 0) -> list[Spill]:
+        buffer = SortBuffer(self.sorter)
+        return [self.spill(number, buffer, used) for number, used in enumerate(buffer.fill(pairs), first)]
 
     def spill(self, number: int, buffer: SortBuffer, used: int) -> Spill:
         """Partition the buffer, and sort, combine and write each partition. Hadoop: sortAndSpill."""
@@ -52,10 +53,15 @@ class MapTask(Task):
         spill = Spill(buffer.record_count(), used, [], combining)
         for partition, items in enumerate(buffer.sorted_partitions()):
             segment = self.segment(f"spill{number}", partition)
-            items = self.watch.sorted(items, self.sorter.types, segment)
-            records = self.combine(lend(items, Values)) if combining else records_of(items)
+            if combining:
+                records = self.combine(lend(self.watch.sorted(items, self.sorter.types, segment), Values))
+            else:
+                records = self.watch.merged(buffer.records(items), self.sorter.types, segment, None)
             spill.segments.append(self.write(segment, records))
         return spill
+
+    def merge_all(self, spills: list[Spill]) -> list[Segment]:
+        return [self.merge(spills, partition) for partition in range(self.job.reducers)]
 
     def merge(self, spills: list[Spill], partition: int) -> Segment:
         """Merge one partition of all spills, perhaps combining again. Hadoop: mergeParts."""
@@ -63,17 +69,19 @@ class MapTask(Task):
         segment = self.segment("output", partition)
         records = self.sorter.merge_segments(sources, self.job.merge_factor, partition)
         records = self.watch.merged(records, self.sorter.types, segment, sources)
-        if self.job.combiner and combines_at_merge(len(spills), self.job.min_spills_for_combine):
-            self.report.combined_at_merge = True
+        if self.combines_again(spills):
             groups = self.sorter.group(self.counted(records, "COMBINE_INPUT_RECORDS"))
             records = self.combine(lend(groups, RecordValues))
         return self.write(segment, records)
+
+    def combines_again(self, spills: list[Spill]) -> bool:
+        return bool(self.job.combiner) and combines_at_merge(len(spills), self.job.min_spills_for_combine)
 
     def read(self) -> Iterator[Pair]:
         self.context.input_format = self.input_format
         return self.counted(read_split(self.input_format, self.split, self.context), "MAP_INPUT_RECORDS")
 
-    def map(self, records: Iterator[Pair]) -> Iterator[Any]:
+    def map(self, records: Iterator[Pair]) -> Iterator[Sized]:
         stored_types = None if self.job.mapper else self.input_format.stored_types(self.split)
         return self.call(map_records, "mapper", records, self.plan.map_output_types or stored_types)
 
@@ -91,6 +99,7 @@ class MapTask(Task):
     def finish(self, spills: list[Spill], output: list[Segment]) -> None:
         """Count, and remove the files that were merged into the output."""
         self.report.spills, self.report.output = spills, output
+        self.report.combined_at_merge = self.combines_again(spills)
         self.context.count(
             MAP_OUTPUT_RECORDS=sum(spill.records for spill in spills),
             MAP_OUTPUT_BYTES=sum(spill.used - BOOKKEEPING * spill.records for spill in spills),

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from operator import length_hint
+from typing import Any
 
 from mrlab.io.segments import Segment
 from mrlab.io.writables import NullWritable, Types
@@ -48,9 +49,15 @@ class ReduceTask(Task):
         groups = self._noting_the_hottest(self.sorter.group(tally.items, self.job.group_key), tally)
         return lend(self.counted(groups, "REDUCE_INPUT_GROUPS"), RecordValues)
 
-    def reduce(self, groups: Iterator[Pair]) -> Iterator[tuple[object, object, int]]:
+    def reduce(self, groups: Iterator[Pair]) -> Iterator[Any]:
         types = self.plan.output_types or (None if self.job.reducer else self.types)
-        return self.counted(self.call(reduce_groups, "reducer", groups, types), "REDUCE_OUTPUT_RECORDS")
+        if self.job.reducer or types != self.types:
+            pairs: Iterator[Any] = self.call(reduce_groups, "reducer", groups, types)
+        else:  # The default reducer passes on records that were checked already.
+            self.report.types = types
+            pairs = reduce_groups(lambda key, values: values.unread, self.watch.inputs("reducer", groups))
+            pairs = self.watch.outputs("reducer", pairs, self.report)
+        return self.counted(pairs, "REDUCE_OUTPUT_RECORDS")
 
     def _noting_the_hottest(self, groups: Iterator[Pair], records: Tally) -> Iterator[Pair]:
         """A group's size is known only when the next one starts: it is how many records were taken meanwhile."""

@@ -85,7 +85,13 @@ class _Unpickler(pickle.Unpickler):
         found = super().find_class(module, name)
         if name != "_class_setstate":
             return found
-        return lambda kind, state: kind if kind in _sent_classes else found(kind, state)
+
+        def set_state(kind: type, state: Any) -> None:
+            if kind not in _sent_classes:
+                _sent_classes.add(kind)
+                found(kind, state)
+
+        return set_state
 
 
 def unpack(packed: bytes) -> Any:

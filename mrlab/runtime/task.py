@@ -39,6 +39,8 @@ class Tally:
 
 class Task:
     kind = ""
+    stages_at_cursor: tuple[str, ...] = ()
+    """The stages that deal with a record while the reader is still at it."""
 
     def __init__(self, number: int, split: Split | None = None) -> None:
         self.number, self.split, self.id = number, split, f"{self.kind}_{number:06}"
@@ -90,7 +92,7 @@ class Task:
     def guarded(self) -> Iterator[None]:
         """Add up the counters if all goes well. If not, clear away, and say where it went wrong."""
         usual = gc.get_threshold()
-        gc.set_threshold(200_000, 50, 100)  # Or the collector would walk a full buffer again and again.
+        gc.set_threshold(2_000_000, 50, 100)  # Or the collector would walk a full buffer again and again.
         try:
             with self.context.resources:
                 yield
@@ -154,6 +156,6 @@ class Task:
                 os.remove(path)
 
     def _source_of(self, failure: TaskError) -> str:
-        if self.split and failure.stage in ("mapper", "partitioner") and failure.record:
+        if self.split and failure.stage in self.stages_at_cursor and failure.record:
             return f"{self.context.cursor.piece.name}, offset {self.context.cursor.start}"
         return self.watch.locate(failure) or (f"split {self.split}" if self.split else "")

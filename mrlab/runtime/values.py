@@ -24,7 +24,11 @@ class Values:
     """Why there is nothing more to read, once that is so."""
 
     def __iter__(self) -> Iterator[Any]:
-        return self._one_pass(self.unread)
+        """All loops over the values share them, and only one loop may reach their end."""
+        yield from self.unread
+        if self.over:
+            raise _OnePass(self.over)
+        self.over = ALL_READ
 
     def __next__(self) -> Any:
         if self.over:
@@ -34,13 +38,6 @@ class Values:
     def with_keys(self) -> Iterator[Pair]:
         """Each value with its own key. Under a `group_key`, the keys of one group can differ."""
         return zip(repeat(self.key), self)
-
-    def _one_pass(self, items: Iterator[Any]) -> Iterator[Any]:
-        """All loops over the values share them, and only one loop may reach their end."""
-        yield from items
-        if self.over:
-            raise _OnePass(self.over)
-        self.over = ALL_READ
 
     def __contains__(self, value: Any) -> bool:
         return value in list(self)  # A whole pass, so that what follows is refused and not cut short.
@@ -69,13 +66,12 @@ class RecordValues(Values):
     __slots__ = ()
 
     def __iter__(self) -> Iterator[Any]:
-        return self._one_pass(map(_value_of, self.unread))
+        return map(_value_of, self.with_keys())
 
     def __next__(self) -> Any:
         return super().__next__()[1]
 
-    def with_keys(self) -> Iterator[Pair]:
-        return self._one_pass(self.unread)
+    with_keys = Values.__iter__
 
 
 def lend(groups: Iterable[tuple[Any, Iterable[Any]]], kind: type[Values]) -> Iterator[tuple[Any, Values]]:

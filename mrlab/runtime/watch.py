@@ -44,17 +44,17 @@ class Watch:
         return chain(self._first_read(inputs), inputs) if role == "mapper" else inputs
 
     def outputs(self, role: str, records: Iterator[Any], collector: Any) -> Iterator[Any]:
-        """What that code yields, as (key, value, size). By then the collector has their `types`."""
+        """What that code yields, as tuples that start with key and value. The collector has their `types`."""
         return records if role == "combiner" else chain(self._first_made(role, records, collector), records)
 
     def sorted(self, items: Iterable[tuple[Any, list[Any]]], types: Types, to: Segment) -> Iterable[Any]:
-        """Each key of one partition of a spill, with its values, on their way to the combiner or the segment."""
+        """Each key of one partition of a spill, with its values, on their way to the combiner."""
         return items
 
     def merged(
-        self, records: Iterator[Pair], types: Types, to: Segment, sources: list[Segment]
+        self, records: Iterator[Pair], types: Types, to: Segment, sources: list[Segment] | None
     ) -> Iterator[Pair]:
-        """Records from several segments, on their way to a map's output or to a reducer."""
+        """Sorted records on their way to a segment or a reducer: from these segments, or else from the buffer."""
         return records
 
     def locate(self, error: TaskError) -> str:

@@ -13,7 +13,7 @@ from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
-from mrlab.errors import MRLabError
+from mrlab.errors import MRLabError, TaskError
 from mrlab.runtime.plan import Plan
 from mrlab.runtime.progress import repeating
 from mrlab.runtime.sending import pack, pack_failure, unpack, unpack_outcome
@@ -45,8 +45,10 @@ def parcel(plan: Plan, guarded: bool) -> bytes:
 class Worker:
     """A new Python, which ends when its pipe from this process closes, however that comes about."""
 
-    def __init__(self, scratch: Path, hash_seed: str) -> None:
+    def __init__(self, scratch: Path) -> None:
         self.scratch, self.is_ready = scratch, False
+        seed = os.environ.get("PYTHONHASHSEED", "")
+        hash_seed = seed if seed.isdecimal() else "1"  # All workers hash a str alike, as one process would.
         self.process: Any = subprocess.Popen(
             [sys.executable, *["-O"] * sys.flags.optimize, f"-Xutf8={sys.flags.utf8_mode}", "-c", _START]
             + list(map(str, sys.path)),
@@ -138,6 +140,8 @@ class _Server:
         try:
             with repeating(partial(self._look_early, self.guard), FIRST_LOOK, LATER_LOOKS):
                 return function(self.plan)
+        except TaskError as error:
+            raise error.__cause__ if isinstance(error.__cause__, NotSafeToSpread) else error  # noqa: B904
         finally:
             self.guard.check()
 
@@ -145,7 +149,8 @@ class _Server:
         """With no guard to vouch that the job is unchanged, each piece of work gets a new copy of it."""
         try:
             if not self.guard:
-                self.plan, settings, modules, guarded = pickle.loads(self.parcel)
+                load = pickle.loads if hasattr(self, "plan") else unpack
+                self.plan, settings, modules, guarded = load(self.parcel)
                 adopt(settings, modules)
                 self.guard = Guard(self.plan.job) if guarded else None
             return unpack(work)

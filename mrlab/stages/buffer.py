@@ -3,8 +3,9 @@
 A mapper may yield far more than fits in memory. So each time that the buffer is nearly full, its
 records are sorted and written to a file, a spill, and the buffer starts empty again.
 
-Hadoop's buffer is a ring of bytes. Ours files each value under its key, which leaves only the
-distinct keys to sort, and counts the bytes that Hadoop would have used.
+Hadoop's buffer is a ring of bytes. Ours is a dict of lists, and counts the bytes that Hadoop would
+have used. For a combiner, or where keys repeat, a task files each value under its key, which leaves
+only the distinct keys to sort. Otherwise it files whole pairs.
 """
 
 from collections import defaultdict
@@ -15,13 +16,13 @@ BOOKKEEPING = 16
 """Bytes that Hadoop keeps beside each record: its partition, and where its key and value lie."""
 
 Buffer = defaultdict[Any, list[Any]]
-"""For each key, its values in the order that they came."""
+"""For each label, what was filed under it, in the order that it came."""
 
 
 def fill_buffer(
     buffer: Buffer, records: Iterable[tuple[Any, Any, int]], capacity: int, spill_percent: float = 0.8
 ) -> Iterator[int]:
-    """Fill the buffer with (key, value, size) records. Whenever it must spill, yield the bytes used.
+    """File each (label, item, size) in the buffer. Whenever it must spill, yield the bytes used.
 
     Hadoop: MapOutputBuffer.collect. Each record here costs 6 + 16 bytes, and the limit is 80 of the 100:
 
@@ -35,13 +36,13 @@ def fill_buffer(
     # The limit is reached once a further record's bookkeeping alone would touch it.
     limit = int(capacity * spill_percent) - BOOKKEEPING
     used = 0
-    for key, value, size in records:
+    for label, item, size in records:
         cost = size + BOOKKEEPING
         if (used >= limit or used + cost > capacity) and used > 0:
             yield used
             buffer.clear()
             used = 0
-        buffer[key].append(value)
+        buffer[label].append(item)
         used += cost
     if used > 0:
         yield used  # The mapper has finished, so the rest spills too.

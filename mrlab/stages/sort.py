@@ -15,7 +15,7 @@ from mrlab.stages import Pair
 
 
 def sort(items: Iterable[Any], key: Callable[[Any], Any]) -> list[Any]:
-    """Order the items by what `key` gives for each. An item is a key from the buffer, with its values.
+    """Order the items by what `key` gives for each. An item is a pair, or a key with all its values.
 
     >>> sort([("to", [1, 1]), ("be", [1])], key=lambda item: item[0])
     [('be', [1]), ('to', [1, 1])]
@@ -24,7 +24,7 @@ def sort(items: Iterable[Any], key: Callable[[Any], Any]) -> list[Any]:
 
 
 def records_of(items: Iterable[tuple[Any, list[Any]]]) -> Iterator[Pair]:
-    """The records of sorted items, as they go to disk.
+    """The records of such keys with their values, as they go to disk.
 
     Values stay in the order that they were yielded. Hadoop's quicksort scrambles them, so a job
     must not rely on that.

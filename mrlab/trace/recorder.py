@@ -75,9 +75,9 @@ class Recorder(Watch):
         return items
 
     def merged(
-        self, records: Iterator[Pair], types: Types, to: Segment, sources: list[Segment]
+        self, records: Iterator[Pair], types: Types, to: Segment, sources: list[Segment] | None
     ) -> Iterator[Pair]:
-        move = self._move(to, [source.name for source in sources], types)
+        move = self._move(to, None if sources is None else [source.name for source in sources], types)
         return chain(self._while_room(records, move.records, types), records)
 
     def _move(self, to: Segment, sources: list[str] | None, types: Types) -> Move:

@@ -311,7 +311,13 @@ def test_an_illegal_partition(answer):
 
     message = refusal(word_count.replace(partitioner=by_word, reducers=3).run, TEXT)
     assert message.startswith(f"Illegal partition for 'bee' ({answer!r})")
-    assert_says(message, "returned nothing" if answer is None else "% reducers", "by_word", "m_000000", "zoo.txt, offset 4")
+    assert_says(
+        message,
+        "returned nothing" if answer is None else "% reducers",
+        "by_word",
+        "m_000000",
+        "zoo.txt, offset 4",
+    )
 
 
 def test_sort_keys_that_cannot_be_compared():
