@@ -2,7 +2,7 @@
 
 import queue
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
@@ -34,8 +34,14 @@ class Pool:
         bundles = [tasks[at : at + step] for at in range(0, len(tasks), step)]
         printed = [plan.scratch / f"{bundle[0].id}.printed" for bundle in bundles]
         work = [pack(partial(_run_all, bundle)) for bundle in bundles]
-        for answer, path in zip(self.threads.map(self._ask, work, printed), printed):
-            yield from outcome(answer, path)
+        answers = [self.threads.submit(self._ask, *request) for request in zip(work, printed)]
+        unfinished = set(answers)
+        for answer, path in zip(answers, printed):
+            while answer in unfinished:  # Windows could not interrupt a wait that had no end.
+                finished, unfinished = wait(unfinished, 0.2, FIRST_COMPLETED)
+                for other in finished:
+                    other.result()  # A worker that died, or noticed a change, ends them all at once.
+            yield from outcome(answer.result(), path)
 
     def _ask(self, work: bytes, printed: Path) -> bytes:
         worker = self.idle.get()

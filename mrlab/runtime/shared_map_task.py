@@ -54,7 +54,8 @@ class SharedMapTask(MapTask):
         whole_cost = _cost(self.waiting) / max(self.share_done(), 1e-9)
         results: list[Any] = []
         while self.waiting:
-            if whole_cost * (1 - self.share_done()) < self.job.sort_buffer * self.job.spill_percent:
+            to_come = _cost(self.waiting) + whole_cost * (1 - self.share_done())
+            if to_come < self.job.sort_buffer * self.job.spill_percent:
                 results.append(MapTask.spill_all(self, chain(self.waiting, pairs), len(results)))
                 break
             load, number = self._load(pairs), len(results)
@@ -63,7 +64,9 @@ class SharedMapTask(MapTask):
             else:
                 self._start_other()
                 chunks = (Chunk([list(map(itemgetter(at), rows)) for at in range(3)], 0) for rows in load)
-                stored = replace(self.segment(f"load{number}", 0), codec=None).write(chunks, self.sorter.types)
+                stored = replace(self.segment(f"load{number}", 0), codec=None).write(
+                    chunks, self.sorter.types
+                )
                 results.append(self._hand_over(partial(_spill, stored, number)))
         return [spill for result in results for spill in self._finished(result)]
 

@@ -67,9 +67,12 @@ class Worker:
             self.process.stdin.flush()
             # Whatever Python printed as it started is passed over.
             self.is_ready = self.is_ready or any(line.endswith(_READY) for line in self.process.stdout)
-            return pickle.load(self.process.stdout)
+            answer = pickle.load(self.process.stdout)
         except (OSError, EOFError, ValueError, pickle.UnpicklingError):
-            return pack((MRLabError(_DIED), None))
+            raise MRLabError(_DIED) from None
+        if isinstance(answer, NotSafeToSpread):
+            raise answer
+        return answer
 
     def stop(self) -> None:
         self.process.kill()
@@ -81,15 +84,10 @@ class Worker:
 
 def outcome(answer: bytes, printed: Path) -> Any:
     """What a worker's function gave, or the error that it raised. Either comes after what it printed."""
-    try:
-        return unpack_outcome(answer)
-    except NotSafeToSpread:
-        printed = Path(os.devnull)  # It will all be printed again.
-        raise
-    finally:
-        with suppress(FileNotFoundError), printed.open(encoding="utf-8", errors="replace") as file:
-            for line in file:
-                print(line, end="")
+    with printed.open(encoding="utf-8", errors="replace") as file:
+        for line in file:
+            print(line, end="")
+    return unpack_outcome(answer)
 
 
 def serve() -> None:
@@ -127,9 +125,9 @@ class _Server:
             with open(printed, "wb") as file:
                 os.dup2(file.fileno(), 1)
             try:
-                answer = pack(self._run(work))
+                answer: Any = pack(self._run(work))
             except MRLabError as error:
-                answer = pack_failure(error)
+                answer = error if isinstance(error, NotSafeToSpread) else pack_failure(error)
             sys.stdout.flush()
             self._answer(answer)
 
@@ -163,8 +161,8 @@ class _Server:
         try:
             guard.check()
         except NotSafeToSpread as error:
-            self._answer(pack_failure(error))
+            self._answer(error)
 
-    def _answer(self, answer: bytes) -> None:
+    def _answer(self, answer: bytes | NotSafeToSpread) -> None:
         self.pipe.write(pickle.dumps(answer))
         self.pipe.flush()

@@ -17,6 +17,7 @@ from mrlab.runtime.task import Tally
 from mrlab.runtime.values import RecordValues, lend
 from mrlab.runtime.watch import Sample, Watch
 from mrlab.stages import Pair
+from mrlab.stages.sort import records_of
 
 FEW, LONGEST = 8, 300
 Wanted = dict[Any, set[str] | None]
@@ -231,7 +232,9 @@ class Follower(Watch):
             yield item
 
     def merged(
-        self, records: Iterator[Pair], types: Types, to: Segment, sources: list[Segment]
+        self, records: Iterator[Pair], types: Types, to: Segment, sources: list[Segment] | None
     ) -> Iterator[Pair]:
+        if sources is None:
+            return records_of(self.sorted(((key, [value]) for key, value in records), types, to))
         self.segment, self.types = to, types
         return records

@@ -17,6 +17,7 @@ SEQUENCE_KINDS = [("none", None), *((kind, codec) for kind in ("record", "block"
 WORDS = ["a", "I", "to", "map", "key", "sort", "Reduce", "naïve", "分区", "排序", "😀", "ｚ", "42"]
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals, links or limits")
+several_cores = pytest.mark.skipif((os.cpu_count() or 1) < 2, reason="workers are used only with two cores")
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces a memory cap")
 
 

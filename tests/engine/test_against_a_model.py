@@ -237,4 +237,4 @@ def test_a_small_input_that_explodes_is_not_followed_but_is_right():
     job = Job(mapper=lambda key, many: ((word, 1) for word in WORDS for _ in range(many)), reducer=add)
     run = job.run(InlineRecords([(0, 45_000)]))
     assert dict(run.records()) == dict.fromkeys(WORDS, 45_000)
-    assert "trace=True" in refusal(run.trace.sources, "a")
+    assert "run.follow" in refusal(run.trace.sources, "a")

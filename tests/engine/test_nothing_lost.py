@@ -13,6 +13,7 @@ from engine_kit import (
     posix_only,
     refusal,
     run_script,
+    several_cores,
     start_script,
     wait_until,
     word_count,
@@ -312,13 +313,14 @@ STALLS_IN_A_SPILL = """
 
     signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
-        Job(sort_key=stall, sort_buffer=2**20).run(InlineText(("x" * 999 + "\\n") * 5000), "out", workers=2)
+        Job(sort_key=stall, sort_buffer=2**20, reducers=2).run(InlineText(("x" * 999 + "\\n") * 5000), "out")
     except (KeyboardInterrupt, MRLabError):
         pass
 """
 
 
 @posix_only
+@several_cores
 @pytest.mark.parametrize("blow", ["SIGINT", "SIGKILL"])
 def test_no_process_outlives_a_job_that_is_stopped_while_spilling(tmp_path, blow):
     process = start_script(tmp_path, STALLS_IN_A_SPILL)

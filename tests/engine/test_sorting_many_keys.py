@@ -1,11 +1,11 @@
-"""With many keys the engine sorts and hashes by shortcuts. They must agree with Python's own `sorted`."""
+"""However many keys there are, and of whatever kind, their order must agree with Python's own `sorted`."""
 
 import random
 from collections import Counter
 from functools import cmp_to_key
 
 import pytest
-from engine_kit import add, java_hash
+from engine_kit import add, java_hash, refusal, words
 
 from mrlab import InlineText, Job
 
@@ -96,3 +96,32 @@ def test_very_long_keys_go_to_the_partitions_of_their_java_hashes():
     parts = job.run(ONE_RECORD, trace=False).parts
     for key in keys:
         assert key in parts[(java_hash(key) & 0x7FFFFFFF) % 101].read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("sort_buffer", [10**6, 60], ids=["one spill", "merged"])
+@pytest.mark.parametrize("wrap", [lambda x: x, lambda x: ("same", x), lambda x: [(x, 1)]])
+def test_a_nan_from_sort_key_comes_last_and_parts_no_group(wrap, sort_buffer):
+    marks = {"bo": 7.0, "al": float("nan"), "di": 9.5, "cy": float("nan"), "ed": 2.0}
+    job = Job(mapper=words, reducer=add, sort_key=lambda name: wrap(-marks[name]), sort_buffer=sort_buffer)
+    names = InlineText({"a": "bo al ed cy di", "b": "cy ed al bo bo"})
+    assert job.run(names).records() == [("di", 1), ("bo", 3), ("ed", 2), ("al", 2), ("cy", 2)]
+
+
+def test_a_set_from_sort_key_is_refused():
+    job = Job(mapper=words, reducer=add, sort_key=frozenset)
+    assert "no order" in refusal(job.run, InlineText("ab cd ab"))
+
+
+@pytest.mark.parametrize("combiner", [None, add])
+@pytest.mark.parametrize("partitioner", [None, lambda key, value, reducers: value % reducers])
+@pytest.mark.parametrize("distinct", [90, 9000])
+def test_items_that_wait_on_disk_change_nothing(monkeypatch, combiner, partitioner, distinct):
+    rng = random.Random(distinct)
+    pairs = [((f"k{rng.randrange(distinct)}", 0.5), number) for number in range(20_000)]
+    job = Job(mapper=lambda *record: pairs, combiner=combiner, partitioner=partitioner, reducers=2)
+    job = job.replace(sort_buffer=500_000, sort_key=lambda key: key[0][::-1])
+    whole = job.run(ONE_RECORD, trace=False)
+    monkeypatch.setattr("mrlab.runtime.sort_buffer.MOST_ITEMS", 64 if distinct < 100 else 2048)
+    in_pieces = job.run(ONE_RECORD, trace=False)
+    assert (in_pieces.records(), in_pieces.counters) == (whole.records(), whole.counters)
+    assert sum(number for _, number in whole.records()) == sum(range(20_000))

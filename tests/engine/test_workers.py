@@ -16,6 +16,7 @@ from engine_kit import (
     random_text,
     refusal,
     run_script,
+    several_cores,
     start_script,
     word_count,
 )
@@ -75,10 +76,33 @@ SWAPPING = Job(mapper=lambda offset, line: [((line, None), offset)], sort_buffer
     ids=["value order", "combiner"],
 )
 def test_spilling_in_a_second_process_changes_nothing(job):
-    alone, shared = job.run(ONE_LARGE_SPLIT, workers=1), job.run(ONE_LARGE_SPLIT, workers=2, fail="m_000000")
+    alone, shared = job.run(ONE_LARGE_SPLIT, workers=1), job.run(ONE_LARGE_SPLIT, fail="m_000000")
     assert len(alone.trace.maps[0].spills) > 3
+    assert spills(shared) == spills(alone)
     assert contents(shared.output) == contents(alone.output)
     assert shared.counters == alone.counters
+
+
+def spills(run):
+    return [(spill.count, spill.used) for spill in run.trace.maps[0].spills]
+
+
+@several_cores
+@pytest.mark.parametrize("sort_buffer, percent", [(700_000, 0.8), (300_007, 1), (90_000, 0.37)])
+def test_a_second_process_ends_each_spill_at_the_same_record(sort_buffer, percent):
+    def uneven(offset, line):
+        for number in range(offset % 7):
+            yield offset % 1013, line[: number * 50] * (900 if offset % 999_000 == 0 else 1)
+
+    class Where(Reducer):
+        def reduce(self, key, lines):
+            self.context.counter("process", os.getpid()).increment()
+            yield key, max(lines)
+
+    job = Job(mapper=uneven, combiner=Where, reducers=2, sort_buffer=sort_buffer, spill_percent=percent)
+    alone, shared = job.run(ONE_LARGE_SPLIT, workers=1), job.run(ONE_LARGE_SPLIT)
+    assert len(shared.counters.groups()["process"]) == 2
+    assert (spills(shared), shared.records()) == (spills(alone), alone.records())
 
 
 def test_an_error_while_spilling_shows_the_learners_line():
@@ -86,7 +110,7 @@ def test_an_error_while_spilling_shows_the_learners_line():
         return 1 / int(key[0])
 
     with pytest.raises(MRLabError) as caught:
-        SWAPPING.replace(sort_key=by_inverse).run(ONE_LARGE_SPLIT, workers=2)
+        SWAPPING.replace(sort_key=by_inverse).run(ONE_LARGE_SPLIT)
     assert_says(str(caught.value), "Stage: sort_key", "m_000000", "return 1 / int(key[0])")
     assert isinstance(caught.value.__cause__, ZeroDivisionError)
 
@@ -199,7 +223,7 @@ def test_a_short_run_prints_nothing(capfd):
     assert capfd.readouterr() == ("", "")
 
 
-@pytest.mark.parametrize("workers, size", [(1, 10), (2, 300_000)])
+@pytest.mark.parametrize("workers, size", [(1, 300_000), (2, 300_000)])
 def test_a_long_run_shows_progress_on_standard_error(tmp_path, workers, size):
     script = f"""
         import os, time
@@ -246,10 +270,11 @@ def test_importing_and_running_load_nothing_heavy(tmp_path):
         import json, sys
         import mrlab
         print(json.dumps(list(sys.modules)))
-        mrlab.Job().run(mrlab.InlineText("ant")).trace
+        text = mrlab.InlineText(" ".join(f"word{number}" for number in range(1500)))
+        mrlab.Job(mapper=lambda offset, line: [(word, 0.5) for word in line.split()], reducers=2).run(text).trace
         print(json.dumps(list(sys.modules)))
     """
     imported, ran = (set(json.loads(line)) for line in run_script(tmp_path, script).splitlines())
-    heavy = {"pandas", "matplotlib", "ipywidgets", "anywidget", "IPython", "pyspark", "loky"}
-    assert not imported & {*heavy, "numpy", "cramjam", "cloudpickle", "psutil"}
+    heavy = {"pandas", "matplotlib", "ipywidgets", "anywidget", "IPython", "pyspark", "numpy"}
+    assert not imported & {*heavy, "cramjam", "cloudpickle", "psutil"}
     assert not ran & heavy
