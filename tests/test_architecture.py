@@ -11,7 +11,7 @@ import mrlab
 
 PACKAGE = Path(mrlab.__file__).parent
 LAYERS = [
-    {"stages", "errors", "frame", "browser"},
+    {"stages", "errors", "frame", "fonts", "browser"},
     {"options", "io"},
     {"formats"},
     {"runtime"},

@@ -1,9 +1,13 @@
 """A report as HTML. It takes its text colour from the notebook, and so suits light and dark themes."""
 
+from __future__ import annotations
+
 import re
 from html import escape
+from typing import TYPE_CHECKING
 
-from mrlab.diagnosis.report import Answer, Finding, Report
+if TYPE_CHECKING:
+    from mrlab.diagnosis.report import Answer, Finding, Report
 
 # Styles are inline, and colours are `rgba`: an untrusted notebook keeps nothing else.
 _RED, _GREEN, _AMBER, _GREY = "220,70,60", "40,160,90", "225,155,20", "128,128,128"

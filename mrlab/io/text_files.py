@@ -26,7 +26,7 @@ _NOT_TEXT = {
     rb"\x28\xb5\x2f\xfd": "compressed with zstd. End its name with .zst.",
     rb"%PDF-\d|\xd0\xcf\x11\xe0": "a PDF, Word or Excel document, not text. Save it as plain text or CSV.",
 }
-_WIDE_TEXT = re.compile(rb"(?:[\t-~]\0){4}|\r\0\n\0|\0\r\0\n|\A(?:[ -~]\0){3}|(?:[\t-~]\0\0\0){2}")
+_WIDE_TEXT = re.compile(rb"(?:[\t-~]\0){4}|\r\0\n\0|\0\r\0\n|\A\0?(?:[ -~]\0){3}|(?:[\t-~]\0\0\0){2}")
 """How UTF-16 and UTF-32 look to a reader of single bytes."""
 
 

@@ -40,7 +40,7 @@ class Code:
         """Every global and attribute that they mention."""
         with suppress(NotSafeToSpread):
             variables = Variables(job)
-            found, self.names = list(filter(is_learners_own, variables._found.values())), variables.names
+            found, self.names = list(filter(is_learners_own, variables.found.values())), variables.names
         self.functions = functions = [thing for thing in found if isinstance(thing, FunctionType)]
         self.classes = [thing for thing in found if isinstance(thing, type)]
         self.changed: dict[str, ast.expr | None] = {}

@@ -63,13 +63,14 @@ class Variables:
         self.checksums: dict[tuple[int, str], int] = {}
         self.names: set[str] = set()
         """Every global, attribute and import that the code mentions."""
-        self._found: dict[int, Any] = {}
+        self.found: dict[int, Any] = {}
+        """Every function, class and module that was reached."""
         self._waiting: list[tuple[Any, str, Any]] = [(job, f"the job's {n}", v) for n, v in vars(job).items()]
         self._add_all()
         for module in self.imports().values():
             self._visit(module)
         self._add_all()
-        for module in list(self._found.values()):
+        for module in list(self.found.values()):
             self._waiting += _library_objects(module, self.names)
         self._add_all()
 
@@ -88,9 +89,9 @@ class Variables:
                 raise NotSafeToSpread(f"{name} cannot be sent to another process ({error})") from None
 
     def _visit(self, thing: Any) -> None:
-        if id(thing) in self._found:
+        if id(thing) in self.found:
             return
-        self._found[id(thing)] = thing
+        self.found[id(thing)] = thing
         if not is_learners_own(thing):
             return
         for name, value in list(vars(thing).items()):
