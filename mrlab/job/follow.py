@@ -74,7 +74,7 @@ def _leg(run: Run, wanted: Wanted, key: Any) -> Leg:
         for task, noted in zip(again.trace.reduces, reduces):
             noted.steps, task.noted = task.noted.steps, noted
     earlier = {path: one for one in _runs_in(run.inputs) for path in one.sequence_files()[0]}
-    return Leg(run, again.trace, "input" if again.trace.files != run.trace.files else changed, earlier)
+    return Leg(run, again.trace, "input" if again.trace.files != run.drawn_trace.files else changed, earlier)
 
 
 def run_again(job: Any, inputs: Any, watch: Watch | None = None) -> Run:
@@ -93,10 +93,10 @@ def gives_the_same(run: Run, again: Run) -> bool:
             [*map(task.counters.__getitem__, names), *(one[:3] for one in task.samples)]
             for task in trace.maps + trace.reduces
         ]
-        both = run.trace.complete and again.trace.complete
+        both = run.drawn_trace.complete and again.trace.complete
         return tasks, [repr((record.key, record.value)) for record in trace.records if both]
 
-    return answer(run.trace) == answer(again.trace)
+    return answer(run.drawn_trace) == answer(again.trace)
 
 
 def _wrote_the_same(run: Run, again: Run, wanted: Wanted) -> bool:

@@ -20,7 +20,7 @@ from mrlab.runtime.driver import agreed_types
 from mrlab.runtime.report import Report
 from mrlab.stages import Pair
 from mrlab.trace.build import task_traces
-from mrlab.trace.link import Links
+from mrlab.trace.link import Links, Log
 from mrlab.trace.model import Trace
 
 if TYPE_CHECKING:
@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from mrlab.job.job import Job
     from mrlab.views import JobView
 
+MOST_DRAWN = 250_000
 _serials = count()
 
 
@@ -96,11 +97,18 @@ class Run(TypedInput):
 
     @cached_property
     def trace(self) -> Trace:
-        result = self._result
-        links = Links(result.logs or {})
+        return self._trace(self._result.logs)
+
+    @cached_property
+    def drawn_trace(self) -> Trace:
+        """The trace, but only its totals and samples if it has too many records to link for one picture."""
+        return self.trace if self.counters["MAP_OUTPUT_RECORDS"] <= MOST_DRAWN else self._trace(None)
+
+    def _trace(self, logs: dict[str, Log] | None) -> Trace:
+        result, links = self._result, Links(logs or {})
         tasks = task_traces(result.tasks, self._maps, self._reduces, links)
         types = agreed_types(self._maps), self.types
-        return Trace(result.logs is not None, result.found.files, self.skipped, *tasks, *types, links.records)
+        return Trace(logs is not None, result.found.files, self.skipped, *tasks, *types, links.records)
 
     def follow(self, key: Any) -> "JobView":
         """A view of one output key's path, back to the first input. The job runs again, noting only that key."""

@@ -26,6 +26,17 @@ from mrlab.stages import Pair
 MACHINE_LOST = "Its machine was lost just before the task could commit."
 
 
+@contextmanager
+def few_collections() -> Iterator[None]:
+    """Or Python's garbage collector would walk a full buffer, or a trace, again and again."""
+    usual = gc.get_threshold()
+    gc.set_threshold(2_000_000, 50, 100)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
+
+
 class Tally:
     """Counts the items that are taken from it, with no Python step for each."""
 
@@ -91,18 +102,14 @@ class Task:
     @contextmanager
     def guarded(self) -> Iterator[None]:
         """Add up the counters if all goes well. If not, clear away, and say where it went wrong."""
-        usual = gc.get_threshold()
-        gc.set_threshold(2_000_000, 50, 100)  # Or the collector would walk a full buffer again and again.
         try:
-            with self.context.resources:
+            with few_collections(), self.context.resources:
                 yield
         except (Exception, SystemExit) as error:
             self.discard()
             failure = as_task_error(error)
             failure.task, failure.source = self.id, failure.source or self._source_of(failure)
             raise failure  # noqa: B904 (its cause is set)
-        finally:
-            gc.set_threshold(*usual)
         self.context.count(**{name: self.counted_so_far(name) for name in self._tallies})
         self.report.counters = self.context.counts()
 

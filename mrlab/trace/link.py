@@ -1,10 +1,11 @@
 """From the logged streams of a run to numbered records with parents."""
 
-from collections import defaultdict, deque
+from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Any
 
 from mrlab.io.writables import Types
+from mrlab.runtime.task import few_collections
 from mrlab.stages import Pair
 from mrlab.trace.model import Call, Ids, Record
 
@@ -42,6 +43,7 @@ Log = list[Calls | Move]
 class Links:
     """Every sort and merge is stable, so the n-th of several equal records going in is the n-th coming out."""
 
+    @few_collections()
     def __init__(self, logs: dict[str, Log]) -> None:
         self.records: list[Record] = []
         self.inputs: dict[str, Ids] = defaultdict(list)
@@ -50,7 +52,7 @@ class Links:
         self.sorted: dict[Where, Ids] = defaultdict(list)
         self.stored: dict[Where, Ids] = defaultdict(list)
         self.last_group: Ids = []
-        self._frozen: dict[int, Pair] = {}
+        self._frozen: list[Any] = []
         self._buffered = self._queues([])
         for task, log in logs.items():
             for entry in log:
@@ -69,16 +71,20 @@ class Links:
         self._where = move.name, move.partition
         self.sorted[self._where] = self.stored[self._where] = ids
 
-    def _queues(self, ids: Ids) -> dict[Pair, deque[int]]:
-        queues: dict[Pair, deque[int]] = defaultdict(deque)
-        for id in ids:
+    def _queues(self, ids: Ids) -> dict[Pair, Ids]:
+        queues: dict[Pair, Ids] = defaultdict(list)
+        for id in reversed(ids):  # The front of a queue is the end of its list.
             queues[self._frozen[id]].append(id)
         return queues
 
     def _call(self, task: str, run: Calls) -> None:
-        stage = run.role
+        stage, records = run.role, self.records
         if stage == "mapper":
-            groups = [[self._new("read", task, key, value, place=place)] for key, value, place in run.inputs]
+            groups = [[len(records) + number] for number in range(len(run.inputs))]
+            records += (
+                Record(id, "read", task, k, v, place=at) for (id,), (k, v, at) in zip(groups, run.inputs)
+            )
+            self._frozen += [None] * len(groups)
         else:
             waiting = self._queues(self.sorted[self._where])
             groups = [_taken(waiting, group) for group in run.inputs]
@@ -86,17 +92,18 @@ class Links:
         inputs = [id for group in groups for id in group]
 
         types: Any = run.types
-        pairs = [(types[0].thaw(key), types[1].thaw(value)) for key, value in run.outputs]
         partition = None if stage == "mapper" else self._where[1]
-        outputs = [self._new(stage, task, *pair, partition=partition) for pair in pairs]
-        self._frozen.update(zip(outputs, run.outputs))
+        outputs = list(range(len(records), len(records) + len(run.outputs)))
+        self._frozen += run.outputs
 
         bounds = [0, *run.starts, len(outputs) if run.end is None else run.end, len(outputs)]
         methods = ["setup", *["map" if stage == "mapper" else "reduce"] * len(groups), "cleanup"]
         calls = self.calls[self._where if stage == "combiner" else task]
         for method, parents, start, end in zip(methods, [[], *groups, inputs], bounds, bounds[1:]):
-            for id in outputs[start:end]:
-                self.records[id].parents = parents
+            for id, (key, value) in zip(outputs[start:end], run.outputs[start:end]):
+                records.append(
+                    Record(id, stage, task, types[0].thaw(key), types[1].thaw(value), parents, partition)
+                )
             if start < end or method not in ("setup", "cleanup"):
                 calls.append(Call(method, parents, outputs[start:end]))
 
@@ -106,12 +113,8 @@ class Links:
             self.inputs[task], self.outputs[task] = inputs, outputs
             self._buffered = self._queues(outputs)
 
-    def _new(self, stage: str, task: str, key: Any, value: Any, **facts: Any) -> int:
-        self.records.append(Record(len(self.records), stage, task, key, value, **facts))
-        return len(self.records) - 1
 
-
-def _taken(waiting: dict[Pair, deque[int]], records: list[Pair]) -> Ids:
+def _taken(waiting: dict[Pair, Ids], records: list[Pair]) -> Ids:
     """The last of equal records stays in its queue, as a learner's own stage may give it more than once."""
     queues = filter(None, map(waiting.get, records))
-    return [queue.popleft() if len(queue) > 1 else queue[0] for queue in queues]
+    return [queue.pop() if len(queue) > 1 else queue[0] for queue in queues]

@@ -132,7 +132,7 @@ class Trace:
         """The path and offset of each input record behind an output key."""
         if not self.complete:
             raise MRLabError(
-                "This run was too large to follow record by record. Use run.follow(key).sources."
+                "This run was too large to trace. Use run.follow(key).sources, or run it with trace=True."
             )
         outputs = [id for id in self.outputs if self.records[id].key == key]
         places = (self.records[id].place for id in self.ancestors(outputs))

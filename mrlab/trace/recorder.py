@@ -1,6 +1,7 @@
 """A watch that logs every stream of a run. It only copies; `link` works out the lineage, if asked."""
 
 from collections.abc import Iterable, Iterator
+from copy import deepcopy
 from itertools import chain
 from typing import Any
 
@@ -46,7 +47,10 @@ class Recorder(Watch):
                 place = self.context.cursor.place()
                 self._spend(len(value) if isinstance(value, str | bytes) else 0)
                 calls.starts.append(len(calls.outputs))
-                calls.inputs.append((key, value, place))
+                kept = (
+                    value if isinstance(value, str | bytes) else deepcopy(value)
+                )  # The mapper may change it.
+                calls.inputs.append((key, kept, place))
             yield key, value
         calls.end = len(calls.outputs)
 

@@ -128,11 +128,6 @@ class Svg:
         self._add(_Text(place + sized + paint, text, clipped, font, anchor), y + 0.6 * size)
         return width(clipped, *font)
 
-    def fitted(self, x: float, y: float, w: float, *texts: str, size: float = 14) -> None:
-        """In the middle of a box that starts at `x`, the first of these texts for which it has room."""
-        if text := next((text for text in texts if width(text, size) + 2 <= w), ""):
-            self.text(x + w / 2, y, text, size=size, anchor="middle")
-
     def paragraph(
         self, x: float, y: float, text: str, fill: str = "ink",
         *, size: float = SIZE, room: float | None = None,

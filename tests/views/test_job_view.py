@@ -75,6 +75,8 @@ RUNS = {
     "ranges": lambda: WORD_COUNT.with_total_order(InlineText(FILES)).run(InlineText(FILES)),
     "lossy stages": lambda: count_words(sort_buffer=99, stages={"sort": lambda items, key: items[1:] + items[-1:],
         "group": lambda items, key: [(0, list(items)[1:]), (0, [])], "merge": lambda runs, key: chain(*runs[:1])}),
+    "lists and unions": lambda: Job(mapper=lambda _, line: [(line, line.split()), ("", None)],
+        map_output_types=(str, list[str] | None)).run(InlineText(FILES)),
     "retried": lambda: WORD_COUNT.run(InlineText(FILES), fail=["m_000001", "r_000000", "r_000000"]),
     "untraced": lambda: WORD_COUNT.replace(combiner=add, sort_buffer=300).run(InlineText(prose(50)), trace=False),
 }  # fmt: skip
@@ -272,6 +274,11 @@ def test_a_run_still_draws_when_its_input_has_gone(tmp_path):
     assert "a.txt" in view.set(reducers=2).error
 
 
+def test_a_record_is_drawn_as_it_was_read_though_the_mapper_changes_it():
+    run = Job(mapper=lambda key, items: [(key, items.pop())]).run(InlineRecords([("k", [1, 2])]))
+    assert JobPicture(run).diagram.maps[0].nodes("Read")[0].shown == ("k", [1, 2])
+
+
 def test_part_files_show_what_java_prints():
     run = Job(mapper=lambda offset, line: [(True, 1.5e8)]).run(InlineText("x"))
     assert [node.shown for node in JobPicture(run).nodes if node.kind == "line"] == [("true", "1.5E8")]
@@ -293,6 +300,13 @@ def test_a_big_run_is_a_small_picture_that_accounts_for_every_record(lines, note
     assert rest.shown == (f"+ {lines - len(drawn):,} more",)
     assert any(text.startswith(note) for text in picture.texts) and f"{4 * lines:,}" in picture.texts
     assert len(str(picture.scene)) < 150_000
+
+
+def test_a_huge_trace_is_drawn_and_followed_without_linking_its_records(monkeypatch):
+    monkeypatch.setattr("mrlab.job.run.MOST_DRAWN", 10)
+    run = count_words()
+    assert not JobPicture(run).scene["traced"] and len(run.follow("cat").sources) == 2
+    assert "trace" not in vars(run) and run.trace.complete
 
 
 def test_a_saved_page_has_one_script_whatever_the_records_say(tmp_path):

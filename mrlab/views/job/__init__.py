@@ -59,7 +59,7 @@ job_view = JobView
 
 def _key_called(text: str, run: Run) -> Any:
     """The key that was typed: as a picture or a part file has it, or as Python would write it."""
-    if (type := run.types[0]) is Text and (run.trace.map_output_types or run.types)[0] is Text:
+    if (type := run.types[0]) is Text and (run.drawn_trace.map_output_types or run.types)[0] is Text:
         return text
     with suppress(MRLabError):  # The run may have kept no records.
         for key, _ in run.iter_records():
@@ -78,7 +78,7 @@ def display_run(run: Run) -> None:
 
 def _controls(run: Run) -> dict[str, Control]:
     """Only those that can change this job. A run too large to trace is too slow to repeat at a touch."""
-    job, trace, format = run.job, run.trace, run.job.input_format
+    job, trace, format = run.job, run.drawn_trace, run.job.input_format
     sizes = [file.size for file in trace.files]
     if not trace.complete or sum(sizes) > TRACED_BYTES:
         return {}

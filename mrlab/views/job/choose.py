@@ -21,7 +21,7 @@ SAMPLE_LANES, SAMPLE_ROWS = 4, 14
 
 
 def choose(run: Run) -> Diagram:
-    trace, chooser = run.trace, _Chooser(run)
+    trace, chooser = run.drawn_trace, _Chooser(run)
     order = {file.path: number for number, file in enumerate(trace.files)}
     maps = sorted(trace.maps, key=lambda task: [(order.get(p.path, 0), p.start) for p in _pieces(task)[:1]])
     busy_first = sorted(trace.reduces, key=lambda task: not task.counters["REDUCE_INPUT_RECORDS"])
@@ -81,7 +81,7 @@ def _blocks(
 
 class _Chooser:
     def __init__(self, run: Run) -> None:
-        self.job, self.trace = run.job, run.trace
+        self.job, self.trace = run.job, run.drawn_trace
         self.drawn: set[int] = set()
         self.read = [Node("record", (), [one.id], place=one.place) for one in self.trace.records if one.place]
         self.read = self.read or [_sampled(one) for task in self.trace.maps for one in task.samples]

@@ -10,7 +10,6 @@ from mrlab.formats.output_formats import TextOutputFormat
 from mrlab.formats.readers import Place
 from mrlab.formats.splits import FileSplit
 from mrlab.io.codecs import codec_of
-from mrlab.io.writables import NullWritable
 from mrlab.stages import Pair
 from mrlab.trace.model import Trace
 from mrlab.views.job.model import Node
@@ -79,5 +78,5 @@ def as_written(pair: Pair, format: Any, trace: Trace) -> tuple[Any, ...]:
     if not isinstance(format, TextOutputFormat):
         return pair
     sides = zip(trace.output_types, pair)
-    texts = (type.texts([side])[0].replace("\t", " ") for type, side in sides if type is not NullWritable)
+    texts = (type.texts([side])[0].replace("\t", " ") for type, side in sides if side is not None)
     return tuple(texts) or ("",)

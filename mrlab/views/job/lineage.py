@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import reduce
-from itertools import groupby, pairwise
+from itertools import chain, filterfalse, groupby, pairwise
 from operator import or_
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from mrlab.trace.model import Ids, Trace
 from mrlab.views.job.model import Diagram, Node
@@ -71,19 +71,22 @@ class Lineage:
 
     def _joined(self, left: list[Node], right: list[Node], is_shuffle: bool = False) -> list[Link]:
         """A line is lit by the records that go along it, whatever else its ends hold."""
-        holders, found = defaultdict(list), []
-        for node in left:
-            for id in node.ids:
-                holders[id].append(node)
+        found = []
+        held = [(node, ids) for node in left if (ids := set(node.ids))]
+        moved = set().union(*(ids for _, ids in held))
         for node in right:
-            kin: dict[Node, int] = defaultdict(int)
-            moved = (([id], [id]) for id in node.ids if id in holders)
-            for parents, children in (*moved, *self._calls(id for id in node.ids if id not in holders)):
-                onward = _union(self.leads_to, children)
-                for id in parents:
-                    for holder in holders.get(id, ()):
-                        kin[holder] |= self.comes_from[id] | onward
-            found += [Link(holder, node, mask, is_shuffle) for holder, mask in kin.items()]
+            same, calls = moved.intersection(node.ids), self._calls(filterfalse(moved.__contains__, node.ids))
+            for holder, ids in held:
+                ways: list[Any] = [(both, both)] if (both := ids & same) else []
+                ways += [
+                    (ids.intersection(parents), made)
+                    for parents, made in calls
+                    if not ids.isdisjoint(parents)
+                ]
+                if ways:
+                    before, after = (chain.from_iterable(side) for side in zip(*ways))
+                    kin = _union(self.comes_from, before) | _union(self.leads_to, after)
+                    found.append(Link(holder, node, kin, is_shuffle))
         return found
 
     def _calls(self, ids: Iterable[int]) -> list[tuple[Ids, Ids]]:
@@ -97,5 +100,5 @@ def _mark(masks: list[int], ids: Ids, bits: int) -> None:
         masks[id] = masks[id] | bits if masks[id] else bits  # Shared, since there may be millions.
 
 
-def _union(masks: list[int], ids: Ids) -> int:
+def _union(masks: list[int], ids: Iterable[int]) -> int:
     return reduce(or_, map(masks.__getitem__, ids), 0)

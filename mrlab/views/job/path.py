@@ -18,7 +18,7 @@ from mrlab.views.svg import Svg
 from mrlab.views.text import clip, label, task_name, width
 
 MOST_LANES = 3
-LEFT, TEXT, PAIR, EDGE, REDUCER, RIGHT = 14, 210, 636, 806, 872, WIDTH - 14
+LEFT, TEXT, PAIR, EDGE, REDUCER, RIGHT = 14, 236, 646, 806, 872, WIDTH - 14
 """Where each column begins."""
 _CHANGED = {
     "input": "The input has changed since the run.",
@@ -53,8 +53,8 @@ class PathPicture(Svg):
         return super().scene | {"isPath": True}
 
     def sources(self) -> list[tuple[Path, int]]:
-        if self.run.trace.complete and not self.legs[-1].earlier:
-            return self.run.trace.sources(self.key)
+        if self.run.drawn_trace.complete and not self.legs[-1].earlier:
+            return self.run.drawn_trace.sources(self.key)
         return sorted((path, at) for path, offsets in self.files if self.written for at in offsets)
 
     def _leg(self, leg: Leg) -> None:
@@ -123,7 +123,7 @@ class PathPicture(Svg):
             text = "…" + text[at - 16 :]
         text = clip(text, room, 14, mono=True)
         with self.group(tip=f"{name}, offset {offset}: {whole}"):
-            used = self.text(TEXT - 6, middle, f"{offset:,}", "muted", size=13, anchor="end")
+            used = self.text(TEXT - 6, middle, f"byte {offset:,}", "muted", size=13, anchor="end")
             self.text(LEFT, middle, name, size=13, room=TEXT - LEFT - used - 12)
             self.rect(TEXT, y, room + 8, ROW, "paper", "line", radius=3)
             if (at := _find(word, text)) >= 0:
@@ -154,7 +154,9 @@ class PathPicture(Svg):
         self._pairs(REDUCER, top + 2 * PITCH, w, given.first[:rows], given.count, number)
         where = f"{task.part}, record {noted.first_written:,}" if noted.written.count else str(task.part)
         self.text(REDUCER, y + 14, where if out.count else "It wrote nothing.", size=14, bold=True)
-        texts = [as_written(pair, leg.run.job.output_format, leg.run.trace) for pair in out.first[:rows]]
+        texts = [
+            as_written(pair, leg.run.job.output_format, leg.run.drawn_trace) for pair in out.first[:rows]
+        ]
         self._pairs(REDUCER, y + PITCH + 3, w, texts, out.count)
         return top + height + 6
 

@@ -8,6 +8,7 @@ from typing import Any
 from mrlab.errors import plural
 from mrlab.job.run import Run
 from mrlab.runtime.counters import FRAMEWORK
+from mrlab.runtime.task import few_collections
 from mrlab.trace.model import Ids, Trace
 from mrlab.views.job import layout
 from mrlab.views.job.choose import choose
@@ -24,8 +25,9 @@ MOST_FOLDS = 4
 
 
 class JobPicture(Svg):
+    @few_collections()
     def __init__(self, run: Run) -> None:
-        trace = run.trace
+        trace = run.drawn_trace
         tasks = f"{plural(len(trace.maps), 'map task')} and {plural(len(trace.reduces), 'reducer')}"
         super().__init__(f"A job with {tasks}", WIDTH)
         self.diagram = diagram = choose(run)
@@ -68,7 +70,7 @@ class JobPicture(Svg):
             }
             for step in self.story.steps
         ]
-        trace = run.trace
+        trace = run.drawn_trace
         read = self.lineage.by_node(id for task in trace.maps for id in task.inputs)
         written = self.lineage.by_node(trace.outputs)
         nodes = [
@@ -234,9 +236,11 @@ def _following(node: Node, read: list[Ids], written: list[Ids], trace: Trace) ->
 
 def _notes(run: Run, picture: JobPicture) -> list[str]:
     """All that the picture would otherwise keep quiet about."""
-    trace, notes = run.trace, []
+    trace, notes = run.drawn_trace, []
     if not trace.complete:
-        notes.append("This run was not traced, so these are its totals and first few records.")
+        notes.append(
+            "This run was not traced, or is too large to draw: these are its totals and first few records."
+        )
     elif picture.is_sample:
         notes.append(
             "This is a sample: dashed boxes stand for what was left out. The counters count everything."

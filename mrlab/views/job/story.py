@@ -71,7 +71,7 @@ def _own(tasks: list[TaskTrace]) -> Counts:
 
 class Story:
     def __init__(self, run: Run, diagram: Diagram) -> None:
-        self.job, self.trace, self.diagram = run.job, run.trace, diagram
+        self.job, self.trace, self.diagram = run.job, run.drawn_trace, diagram
         self.steps: list[Step] = []
         self.counts: Counts = Counter()
         for self.phase in diagram.phases:
