@@ -17,7 +17,6 @@ from mrlab.runtime.task import Tally
 from mrlab.runtime.values import RecordValues, lend
 from mrlab.runtime.watch import Sample, Watch
 from mrlab.stages import Pair
-from mrlab.stages.sort import records_of
 
 FEW, LONGEST = 8, 300
 Wanted = dict[Any, set[str] | None]
@@ -223,18 +222,20 @@ class Follower(Watch):
         return noted.lines[-1]
 
     def sorted(self, items: Iterable[tuple[Any, list[Any]]], types: Types, to: Segment) -> Iterable[Any]:
-        self.segment, self.types, is_followed = to, types, self._test(types)
-        for item in items:
-            if is_followed(item[0]):
-                self._step().buffered += len(item[1])
-            elif self.drops_the_rest:
-                continue
-            yield item
+        self.segment, self.types = to, types
+        return self._spilled(items, len)
 
     def merged(
         self, records: Iterator[Pair], types: Types, to: Segment, sources: list[Segment] | None
     ) -> Iterator[Pair]:
-        if sources is None:
-            return records_of(self.sorted(((key, [value]) for key, value in records), types, to))
         self.segment, self.types = to, types
-        return records
+        return self._spilled(records, lambda value: 1) if sources is None else records
+
+    def _spilled(self, items: Iterable[Any], count: Callable[[Any], int]) -> Iterator[Any]:
+        is_followed, keeps_the_rest = self._test(self.types), not self.drops_the_rest
+        for item in items:
+            if is_followed(item[0]):
+                self._step().buffered += count(item[1])
+                yield item
+            elif keeps_the_rest:
+                yield item
