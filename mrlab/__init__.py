@@ -23,6 +23,7 @@ from mrlab.formats.input_formats import (
     TextInputFormat,
     WholeFileInputFormat,
 )
+from mrlab.formats.multiple_outputs import MultipleOutputs
 from mrlab.formats.output_formats import FileOutputFormat, SequenceFileOutputFormat, TextOutputFormat
 from mrlab.formats.partitioners import HashPartitioner, TotalOrderPartitioner
 from mrlab.formats.readers import (
@@ -44,7 +45,7 @@ from mrlab.io.writables import (
     VIntWritable,
     VLongWritable,
 )
-from mrlab.job.inputs import InlineRecords, InlineText
+from mrlab.job.inputs import InlineRecords, InlineText, Input
 from mrlab.job.job import Job
 from mrlab.job.run import Run
 from mrlab.runtime.sequence_files import read_sequence_file, write_sequence_file
@@ -58,7 +59,7 @@ __all__ = [
     "MRLabError", "Mapper", "NLineInputFormat", "NullWritable", "Reducer", "Run", "SequenceFileInputFormat",
     "SequenceFileOutputFormat", "SequenceFileRecordReader", "Text", "TextInputFormat", "TextOutputFormat",
     "TotalOrderPartitioner", "VIntWritable", "VLongWritable", "WholeFileInputFormat", "read_sequence_file",
-    "write_sequence_file",
+    "write_sequence_file", "Input", "MultipleOutputs",
 ]  # fmt: skip
 
 _ON_FIRST_USE = {"diagnose": "mrlab.diagnosis"}

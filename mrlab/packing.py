@@ -14,7 +14,7 @@ from pathlib import Path
 from mrlab.errors import MRLabError, brief
 from mrlab.formats.listing import files_to_read
 from mrlab.io.limits import LARGEST_RECORD, TOO_LARGE
-from mrlab.io.paths import check_flag, explained, local_path, narrow
+from mrlab.io.paths import check_flag, explained, is_safe, local_path, narrow
 from mrlab.io.sequence_reader import read_header
 from mrlab.io.staging import staging_folder
 from mrlab.io.writables import BytesWritable, Text
@@ -22,11 +22,6 @@ from mrlab.runtime.sequence_files import read_sequence_file, write_sequence_file
 
 FILE_COUNT = "mrlab.pack.files"
 EMPTY_FOLDERS = "mrlab.pack.empty.folders"
-
-_ESCAPES = re.compile(r"^[/\\]|^[A-Za-z]:[/\\]|(^|[/\\])\.\.([/\\]|\Z)|(^|/)\.?(/|\Z)|\0")
-"""A root, a drive, or a part that is `..`, `.` or empty. Refused on every system."""
-_NOT_ON_WINDOWS = re.compile(r'(?i)[\\:*?"<>|]|[. ](/|\Z)|(^|/)(con|prn|aux|nul|com\d|lpt\d) *(\.|/|\Z)')
-"""What Windows would take for another file, a device or a hidden stream."""
 
 
 def pack(
@@ -90,15 +85,6 @@ def _walk(folder: Path, prefix: str, follow_links: bool, above: tuple[Path, ...]
 def _content(path: Path) -> bytes:
     with explained(f"Cannot read {path}"):
         return path.read_bytes()
-
-
-def is_safe(name: str, windows: bool = os.name == "nt") -> bool:
-    r"""Whether this name can only mean a place of its own inside the folder that it is joined to.
-
-    >>> [is_safe(name) for name in ("a/b.txt", "../b.txt", "/b.txt", r"C:\b.txt")]
-    [True, False, False, False]
-    """
-    return not (_ESCAPES.search(name) or (windows and _NOT_ON_WINDOWS.search(name)))
 
 
 def unpack(file: str | os.PathLike[str], folder: str | os.PathLike[str]) -> int:

@@ -22,6 +22,14 @@ class FileOutputFormat(Options, sealed=True):
     extension: Words = ""
     old_names: Flag = False
 
+    @property
+    def of_files(self) -> "FileOutputFormat":
+        """The format that writes each file."""
+        return self
+
+    def with_files_as(self, format: "FileOutputFormat") -> "FileOutputFormat":
+        return format
+
     def part_name(self, kind: str, number: int) -> str:
         """`kind` is "r" for a reduce task and "m" for a map task. Hadoop's older API leaves it out.
 

@@ -13,6 +13,8 @@ class FileSplit:
     """The file's path from the input folder."""
     follows: bool = field(default=False, compare=False)
     """Set on a split that starts at 0 and yet is not its file's first."""
+    input: int = field(default=0, compare=False, kw_only=True)
+    """Which `Input` it is from, counting from 1. Hadoop: TaggedInputSplit."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "name", self.name or self.path.name)

@@ -17,6 +17,10 @@ _URI = re.compile(r"(?s)([A-Za-z][A-Za-z0-9+.-]+):(?=[/\\])(?://([^/]*))?(.*)")
 _LITTER = re.compile(
     r"(?is)desktop\.ini|(eh)?thumbs\.db|\$recycle\.bin|~\$.*|\.ds_store|\._.*|__macosx|icon\r"
 )
+_ESCAPES = re.compile(r"^[/\\]|^[A-Za-z]:[/\\]|(^|[/\\])\.\.([/\\]|\Z)|(^|/)\.?(/|\Z)|\0")
+"""A root, a drive, or a part that is `..`, `.` or empty. Refused on every system."""
+_NOT_ON_WINDOWS = re.compile(r'(?i)[\\:*?"<>|]|[. ](/|\Z)|(^|/)(con|prn|aux|nul|com\d|lpt\d) *(\.|/|\Z)')
+"""What Windows would take for another file, a device or a hidden stream."""
 
 
 def local_path(given: Any, what: str = "A path") -> Path:
@@ -51,6 +55,15 @@ def is_litter(name: str) -> bool:
 def is_hidden(name: str) -> bool:
     """This is why one job's `_SUCCESS` is not the next job's input."""
     return name.startswith(("_", ".")) or is_litter(name)
+
+
+def is_safe(name: str, windows: bool = os.name == "nt") -> bool:
+    r"""Whether this name can only mean a place of its own inside the folder that it is joined to.
+
+    >>> [is_safe(name) for name in ("a/b.txt", "../b.txt", "/b.txt", r"C:\b.txt")]
+    [True, False, False, False]
+    """
+    return not (_ESCAPES.search(name) or (windows and _NOT_ON_WINDOWS.search(name)))
 
 
 @contextmanager

@@ -1,7 +1,7 @@
 """A job: the learner's code and settings."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any, Self
 
 from mrlab.errors import MRLabError, brief
@@ -10,7 +10,7 @@ from mrlab.formats.output_formats import FileOutputFormat
 from mrlab.formats.splits import Split
 from mrlab.io.codecs import codec_named
 from mrlab.io.types import declared_types
-from mrlab.job.inputs import split_inputs
+from mrlab.job.inputs import lasting, listed_files, split_inputs
 from mrlab.job.run import Run
 from mrlab.job.settings import SETTINGS, checked_conf, is_hadoops, keywords_from
 from mrlab.job.signatures import check_code
@@ -69,14 +69,14 @@ class Job(JobSettings, sealed=True):
         """
         check_code(self)
         fail = (fail,) if isinstance(fail, str) else tuple(fail)
-        inputs = list(inputs) if isinstance(inputs, Iterator) else inputs  # A view runs on them again.
+        inputs = lasting(inputs)
         request = Request(output, overwrite, engine, workers, trace, fail, keep_records)
         return Run(self, inputs, submit(self, inputs, request))
 
     def splits(self, inputs: Any) -> list[Split]:
         """The splits of this input, in the order of Hadoop's `getSplits`."""
         check_code(self)
-        return [split for split, _ in split_inputs(inputs, self.input_format).splits]
+        return [split for split, _ in split_inputs(inputs, self).splits]
 
     def with_total_order(self, inputs: Any, frequency: float | None = None) -> Self:
         """A variant whose parts, end to end, are sorted: it cuts ranges from a sample of the mapper's keys.
@@ -99,7 +99,7 @@ class Job(JobSettings, sealed=True):
         ]
 
     def _owner(self, name: str) -> Options:
-        return self if name == "job" else getattr(self, name)
+        return {"job": self, "input_format": self.input_format}.get(name) or self.output_format.of_files
 
     def _change(self, given: dict[str, Any]) -> None:
         """Apply one call's keywords, then whatever `conf` says about the knobs that they leave alone."""
@@ -111,9 +111,11 @@ class Job(JobSettings, sealed=True):
             given["stages"] = _FrozenDict(
                 {name: own.function for name, own in own_stages(given["stages"] or {}).items()}
             )
+        if "files" in given:
+            given["files"] = listed_files(given["files"])
         Options.__init__(self, **given)
         for owner, base in _FORMATS.items():
-            if not isinstance(format := self._owner(owner), base):
+            if not isinstance(format := getattr(self, owner), base):
                 name = getattr(format, "__name__", f"Text{base.__name__[4:]}")
                 raise MRLabError(f"{owner} takes an instance such as {name}(), not {brief(format)}.")
         for owner in "job", *_FORMATS:
@@ -130,7 +132,10 @@ class Job(JobSettings, sealed=True):
             if owner == "job":
                 Options.__init__(self, **changes)
             elif changes:
-                vars(self)[owner] = options.replace(**changes)
+                changed: Any = options.replace(**changes)
+                vars(self)[owner] = (
+                    changed if owner == "input_format" else self.output_format.with_files_as(changed)
+                )
         if conf or "conf" in vars(self):
             vars(self)["conf"] = _FrozenDict(conf)
         if (format := self.input_format.with_stages(own_stages(self.stages))) is not self.input_format:
@@ -140,7 +145,9 @@ class Job(JobSettings, sealed=True):
     def _check_settings(self) -> None:
         declared_types(self.map_output_types)
         declared_types(self.output_types)
-        for codec in filter(None, [self.map_output_codec, getattr(self.output_format, "codec", None)]):
+        for codec in filter(
+            None, [self.map_output_codec, getattr(self.output_format.of_files, "codec", None)]
+        ):
             codec_named(codec)
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from mrlab.errors import MRLabError
+from mrlab.formats.multiple_outputs import MultipleOutputs
 from mrlab.formats.output_formats import SequenceFileOutputFormat
 from mrlab.io.chunks import chunks_of
 from mrlab.io.writables import Types
@@ -58,7 +59,8 @@ class Run(TypedInput):
     @property
     def parts(self) -> list[Path]:
         """The part files, in order."""
-        return [self.output / str(report.part) for report in self._reduces or self._maps]
+        parts = [self.output / part.name for report in self._reduces or self._maps for part in report.parts]
+        return sorted(parts) if isinstance(self.job.output_format, MultipleOutputs) else parts
 
     def records(self) -> list[Pair]:
         """The very pairs that were emitted, part by part, whatever the output format."""
@@ -82,7 +84,7 @@ class Run(TypedInput):
         rows = []
         for task in self.trace.maps + self.trace.reduces:
             kind = "MAP" if task.id.startswith("m") else "REDUCE"
-            records = task.counters[f"{kind}_INPUT_RECORDS"], task.counters[f"{kind}_OUTPUT_RECORDS"]
+            records = task.counters[f"{kind}_INPUT_RECORDS"], task.yielded
             rows.append(
                 (task.id, task.worker, task.start, task.seconds, *records, task.hot_key, task.hot_key_records)
             )
@@ -146,7 +148,7 @@ class Run(TypedInput):
         return report.kept.read(self.types) if report.kept else iter(())
 
     def __repr__(self) -> str:
-        written = self.counters["REDUCE_OUTPUT_RECORDS" if self.job.reducers else "MAP_OUTPUT_RECORDS"]
+        written = sum(part.records for report in self._reduces or self._maps for part in report.parts)
         notes = {"skipped as hidden": self.skipped, "ignored settings": self.job.ignored}
         return (
             f"<Run: {len(self._maps)} map and {len(self._reduces)} reduce tasks, "

@@ -6,8 +6,9 @@ from types import CodeType
 from typing import Any
 
 from mrlab.errors import MRLabError, brief, did_you_mean, first_line
+from mrlab.formats.multiple_outputs import MultipleOutputs
 from mrlab.runtime import own_stages
-from mrlab.runtime.plan import JobSettings
+from mrlab.runtime.plan import JobSettings, MapperByInput
 from mrlab.runtime.task_code import Mapper, Reducer
 
 _ARGUMENTS = {
@@ -31,21 +32,27 @@ def check_code(job: JobSettings) -> None:
                 f"The {name} stage takes a function of ({', '.join(arguments)}), not {brief(stage)}."
             )
         _check_arguments(f"{name} stage", stage, arguments)
-    for role, arguments in _ARGUMENTS.items():
-        if (code := getattr(job, role)) is None:
-            continue
-        base = _BASES.get(role)
-        if base and isinstance(code, type) and issubclass(code, base):
-            _check_arguments(role, _method(code, base), ["self", *arguments], _USE_CONTEXT)
-            for name in "__init__", "setup", "cleanup":
-                if inspect.isfunction(method := inspect.getattr_static(code, name)):
-                    _check_arguments(f"{role}'s {name}", method, ["self"], _USE_CONTEXT)
-            _check_hooks(code)
-        elif callable(code) and not (base and isinstance(code, type)):
-            _check_arguments(role, code, arguments)
-        else:
-            also = f", or a subclass of {base.__name__} (the class itself)" if base else ""
-            raise MRLabError(f"{role} takes a function of ({', '.join(arguments)}){also}, not {brief(code)}.")
+    for role in _ARGUMENTS:
+        check_role(role, getattr(job, role))
+    if isinstance(format := job.output_format, MultipleOutputs):
+        check_role("name of MultipleOutputs", format.name or "")
+
+
+def check_role(role: str, code: Any) -> None:
+    if code is None or isinstance(code, MapperByInput):  # Each Input has checked its own.
+        return
+    arguments, base = _ARGUMENTS.get(role, ["key", "value"]), _BASES.get(role)
+    if base and isinstance(code, type) and issubclass(code, base):
+        _check_arguments(role, _method(code, base), ["self", *arguments], _USE_CONTEXT)
+        for name in "__init__", "setup", "cleanup":
+            if inspect.isfunction(method := inspect.getattr_static(code, name)):
+                _check_arguments(f"{role}'s {name}", method, ["self"], _USE_CONTEXT)
+        _check_hooks(code)
+    elif callable(code) and not (base and isinstance(code, type)):
+        _check_arguments(role, code, arguments)
+    else:
+        also = f", or a subclass of {base.__name__} (the class itself)" if base else ""
+        raise MRLabError(f"{role} takes a function of ({', '.join(arguments)}){also}, not {brief(code)}.")
 
 
 def _check_arguments(role: str, code: Any, arguments: list[str], advice: str = "") -> None:

@@ -14,18 +14,18 @@ from mrlab.errors import MRLabError, brief
 from mrlab.formats.input_formats import FileInputFormat
 from mrlab.formats.partitioners import TotalOrderPartitioner, cut_keys
 from mrlab.formats.readers import read_split
+from mrlab.formats.side_files import named_files
 from mrlab.formats.splits import Split
 from mrlab.io.codecs import codec_of
 from mrlab.io.paths import local_path
 from mrlab.io.writables import Types
-from mrlab.job.inputs import MOST_SPLITS, Inputs, split_inputs
+from mrlab.job.inputs import MOST_SPLITS, Inputs, ready_for, split_inputs
 from mrlab.runtime import scratch
 from mrlab.runtime.collector import Collector
 from mrlab.runtime.commit import committing
-from mrlab.runtime.context import Context
 from mrlab.runtime.driver import InProcess, finish_parts, run_job
 from mrlab.runtime.map_task import MapTask
-from mrlab.runtime.plan import JobSettings, Plan, task_conf, task_types
+from mrlab.runtime.plan import JobSettings, Plan, task_context, task_types
 from mrlab.runtime.report import Report
 from mrlab.runtime.watch import Watch
 from mrlab.stages import Pair
@@ -71,14 +71,17 @@ class Result:
 
 
 def submit(job: JobSettings, inputs: Any, request: Request) -> Result:
-    found = split_inputs(inputs, job.input_format)
+    found = split_inputs(inputs, job)
+    job = ready_for(job, inputs)
     # Hadoop starts the longest splits first, and numbers the map tasks in that order.
     by_length = sorted(found.splits, key=lambda entry: -entry[0].length)
     tasks = [MapTask(number, split, format) for number, (split, format) in enumerate(by_length)]
     _check_request(job, tasks, request)
     size = _work_in_bytes(found)
     recorder = None if request.watch else _recorder(request, size)
-    read = [file.path for file in found.files] + [part for part in found.earlier_parts if part.exists()]
+    read = [file.path for file in found.files]
+    read += [part for one in found.typed for part in getattr(one, "parts", []) if part.exists()]
+    read += named_files(job.files).values()
 
     with ExitStack() as always, ExitStack() as on_failure:
 
@@ -87,7 +90,7 @@ def submit(job: JobSettings, inputs: Any, request: Request) -> Result:
             return path
 
         output = folder(on_failure) / "output" if request.output is None else _output_path(request.output)
-        with committing(output, request.overwrite, read, job.output_format.extension) as parts:
+        with committing(output, request.overwrite, read, job.output_format.of_files.extension) as parts:
             plan = Plan(
                 _with_sort_order(job),
                 *task_types(job),
@@ -153,7 +156,8 @@ def _worker_count(size: int, maps: int, reducers: int) -> int:
 
 def sampled_partitioner(job: JobSettings, inputs: Any, frequency: float | None) -> TotalOrderPartitioner:
     """Hadoop samples the input's keys. We sample the mapper's, which are the ones that get partitioned."""
-    found = split_inputs(inputs, job.input_format)
+    found = split_inputs(inputs, job)
+    job = ready_for(job, inputs)
     frequency = frequency or min(1, 10**6 / (_work_in_bytes(found) + 1))
     keys = (key for split, format in found.splits for key, _ in mapped(job, split, format))
     return TotalOrderPartitioner(cut_keys(interval_sample(keys, frequency), job.reducers, job.sort_key))
@@ -163,7 +167,7 @@ def mapped(
     job: JobSettings, split: Split, format: FileInputFormat, most: int | None = None
 ) -> Iterator[Pair]:
     """What the mapper yields for a split, or for its first records, outside any run."""
-    context = Context(task_conf(job), split=split)
+    context = task_context(job, split=split)
     context.input_format = format
     with context.resources:
         records = islice(read_split(format, split, context), most)

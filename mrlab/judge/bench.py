@@ -12,6 +12,7 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from mrlab import InlineText, Job, MRLabError, Run, TextOutputFormat
+from mrlab.job.inputs import lasting, ready_for
 from mrlab.judge import process
 from mrlab.judge.records import Record, pieces_of, read, replaying, splits_of
 from mrlab.judge.state import Code
@@ -58,8 +59,7 @@ class Result:
         if not self.run:
             return []
         pairs, trace = self.run.iter_records(), self.run.trace
-        counter = "REDUCE_OUTPUT_RECORDS" if trace.reduces else "MAP_OUTPUT_RECORDS"
-        return [list(islice(pairs, task.counters[counter])) for task in trace.reduces or trace.maps]
+        return [list(islice(pairs, task.yielded)) for task in trace.reduces or trace.maps]
 
     @cached_property
     def pairs(self) -> list[Pair]:
@@ -73,6 +73,8 @@ class Bench:
     """For one run; by default what `apart` was given."""
 
     def __init__(self, job: Job, inputs: Any) -> None:
+        inputs = lasting(inputs)
+        job = ready_for(job, inputs)
         self.job, self.inputs, self._packed = job, inputs, b""
         with suppress(MRLabError):
             self._packed = pack(job)

@@ -9,8 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 from mrlab import CombineFileInputFormat, CombineFileSplit, FileInputFormat, FileSplit, Job
 from mrlab.formats.readers import read_split
 from mrlab.job.inputs import split_inputs
-from mrlab.runtime.context import Context
-from mrlab.runtime.plan import task_conf
+from mrlab.runtime.plan import task_context
 from mrlab.runtime.sending import pack, unpack
 
 T = TypeVar("T")
@@ -36,7 +35,7 @@ class Record(NamedTuple):
 
 def pieces_of(job: Job, inputs: Any) -> list[Piece]:
     pieces = []
-    for task, (split, format) in enumerate(split_inputs(inputs, job.input_format).splits):
+    for task, (split, format) in enumerate(split_inputs(inputs, job).splits):
         by_size = type(format).get_splits in (FileInputFormat.get_splits, CombineFileInputFormat.get_splits)
         for one in split.pieces:
             splitable = by_size and format.is_splitable(one.path) and format.min_split_size < one.length
@@ -46,7 +45,7 @@ def pieces_of(job: Job, inputs: Any) -> list[Piece]:
 
 def read(job: Job, piece: Piece, part: FileSplit | None = None) -> Iterator[Record]:
     split = part or piece.split
-    context = Context(task_conf(job), split=split)
+    context = task_context(job, split=split)
     with context.resources:
         for key, value in read_split(piece.format, split, context):
             # A reader may fill one object again and again.
@@ -71,7 +70,10 @@ def tasks_of(records: list[Record], splits: str) -> list[list[Record]]:
         if piece.task == last.task:
             starts = number in cuts and (piece.splitable or piece is not last)
         else:
-            same_file = piece.split.path == last.split.path and piece.split.start > last.split.start
+            same_file = (piece.split.path, piece.split.input) == (
+                last.split.path,
+                last.split.input,
+            ) and piece.split.start > last.split.start
             starts = not (splits == "larger" and piece.splitable and same_file and not piece.combined)
         if starts:
             tasks.append([])
@@ -96,7 +98,7 @@ def splits_of(records: list[Record], splits: str) -> Iterator[Any]:
             begun.add(id(split))
             packed = pack([[record.key, record.value] for record in some])
             length = some[-1].piece.split.end - start + (splits == "moved")
-            parts.append(_Replayed(split.path, start, length, split.name, records=packed))
+            parts.append(_Replayed(split.path, start, length, split.name, records=packed, input=split.input))
         yield CombineFileSplit(tuple(parts)) if task[0].piece.combined else parts[0]
 
 

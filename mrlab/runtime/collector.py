@@ -9,7 +9,7 @@ from typing import Any, NoReturn
 from mrlab.errors import MRLabError, TaskError, as_task_error, brief, first_line
 from mrlab.io.writables import Types, Unfit
 from mrlab.runtime.context import Context
-from mrlab.runtime.plan import Code
+from mrlab.runtime.plan import Code, mapper_for
 from mrlab.runtime.stream_types import StreamTypes
 from mrlab.runtime.task_code import Mapper, Reducer
 from mrlab.runtime.values import Values
@@ -34,6 +34,7 @@ class Collector(StreamTypes):
         self, stage: Stage, code: Code | None, inputs: Iterable[Pair], context: Context
     ) -> Iterator[Sized]:
         """Run the stage with this function, or with a new instance of this class between its setup and cleanup."""
+        code = mapper_for(code, context.split)
         self.is_default = code is None
         self.is_shuffled = self.role != "reducer" and context.conf.get("mapreduce.job.reduces") != 0
         if code and not isinstance(code, type):

@@ -7,13 +7,19 @@ from pathlib import Path
 from typing import Any
 
 from mrlab.formats.readers import Cursor
+from mrlab.formats.side_files import named_files
 from mrlab.formats.splits import Split
 from mrlab.runtime.counters import FRAMEWORK, Counter, Name, counter_name
 
 
 class Context:
     def __init__(
-        self, conf: Mapping[str, Any], task_id: str = "m_000000", attempt: int = 0, split: Split | None = None
+        self,
+        conf: Mapping[str, Any],
+        task_id: str = "m_000000",
+        attempt: int = 0,
+        split: Split | None = None,
+        files: Any = (),
     ) -> None:
         self.conf = dict(conf)
         self.task_id = task_id
@@ -21,6 +27,8 @@ class Context:
         """0 the first time that this task is tried."""
         self.split = split
         """The map task's split; None in a reduce task."""
+        self.files = named_files(files)
+        """The paths of the job's `files`, by name."""
         self.input_format: Any = None
         """The format that reads the split."""
         self.resources = ExitStack()

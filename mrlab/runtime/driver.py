@@ -1,5 +1,6 @@
 """A whole job: all map tasks, then the shuffle, then all reduce tasks. Hadoop: LocalJobRunner."""
 
+import os
 from collections.abc import Iterable, Sequence
 from copy import copy
 from functools import partial, reduce
@@ -7,15 +8,15 @@ from operator import attrgetter
 from typing import Protocol
 
 from mrlab.errors import MRLabError
+from mrlab.formats.multiple_outputs import MultipleOutputs
 from mrlab.io.declarations import how_to_declare
 from mrlab.io.widening import Clash, either, joined
 from mrlab.io.writables import LongWritable, Text, Types
-from mrlab.runtime.context import Context
 from mrlab.runtime.map_task import MapTask
-from mrlab.runtime.plan import Plan, task_conf
+from mrlab.runtime.plan import Plan, task_context
 from mrlab.runtime.progress import Progress
 from mrlab.runtime.reduce_task import ReduceTask
-from mrlab.runtime.report import Report
+from mrlab.runtime.report import Part, Report
 from mrlab.runtime.task import Task
 from mrlab.stages.shuffle import fetch
 
@@ -74,12 +75,20 @@ def agreed_types(reports: Sequence[Report]) -> Types | None:
 
 
 def finish_parts(plan: Plan, reports: Sequence[Report]) -> Types:
-    """Write the parts of tasks that had no pairs to infer types from. Return the output's types."""
+    """Name the parts, and write those of tasks that had no pairs to infer types from. Return the output's types."""
     types = agreed_types(reports) or plan.output_types or (LongWritable, Text)  # Hadoop's defaults.
+    format = plan.job.output_format
     for number, report in enumerate(reports):
-        if report.part is None:
-            report.part = plan.job.output_format.part_name(report.id[0], number)
-            with (plan.parts / report.part).open("wb") as file:
-                plan.job.output_format.write_chunks(file, (), types, Context(task_conf(plan.job), report.id))
-        report.part_size = (plan.parts / report.part).stat().st_size
+        if not (report.parts or isinstance(format, MultipleOutputs)):
+            with (empty := plan.parts / report.id).open("wb") as file:
+                format.write_chunks(file, (), types, task_context(plan.job, report.id))
+            report.parts = [Part(format.part_name(report.id[0], number), str(empty), 0, empty.stat().st_size)]
+        for part in report.parts:
+            if (place := plan.parts / part.name).exists():
+                raise MRLabError(
+                    f"Two output files would both be {part.name}. This disk may take names that differ "
+                    "only in case for the same: make them differ in more, or make them equal."
+                )
+            place.parent.mkdir(parents=True, exist_ok=True)
+            os.rename(part.path, place)
     return types

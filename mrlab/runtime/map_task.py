@@ -12,6 +12,7 @@ from mrlab.io.chunks import chunks_of
 from mrlab.io.segments import Segment
 from mrlab.io.writables import NullWritable
 from mrlab.runtime.collector import Sized
+from mrlab.runtime.plan import mapper_for
 from mrlab.runtime.report import Spill
 from mrlab.runtime.sort_buffer import SortBuffer
 from mrlab.runtime.sorting import Sorter
@@ -36,7 +37,7 @@ class MapTask(Task):
         records = self.read()
         pairs = self.map(records)
         if self.job.reducers == 0:
-            self.write_part(self.counted(pairs, "MAP_OUTPUT_RECORDS"))
+            self.write_part(pairs)
             return
         self.sorter = Sorter(self, self.report.types or (NullWritable, NullWritable))
         spills = self.spill_all(pairs)
@@ -82,7 +83,8 @@ class MapTask(Task):
         return self.counted(read_split(self.input_format, self.split, self.context), "MAP_INPUT_RECORDS")
 
     def map(self, records: Iterator[Pair]) -> Iterator[Sized]:
-        stored_types = None if self.job.mapper else self.input_format.stored_types(self.split)
+        has_mapper = mapper_for(self.job.mapper, self.split)
+        stored_types = None if has_mapper else self.input_format.stored_types(self.split)
         return self.call(map_records, "mapper", records, self.plan.map_output_types or stored_types)
 
     def combine(self, groups: Iterator[Pair]) -> Iterator[Any]:

@@ -8,10 +8,12 @@ from typing import Annotated, Any
 
 from mrlab.formats.input_formats import FileInputFormat, TextInputFormat
 from mrlab.formats.output_formats import FileOutputFormat, TextOutputFormat
+from mrlab.formats.splits import Split
 from mrlab.io.key_order import KeyFunction
 from mrlab.io.types import declared_types
 from mrlab.io.writables import Types
 from mrlab.options import Options, Rule, at_least
+from mrlab.runtime.context import Context
 from mrlab.runtime.watch import Watch
 from mrlab.stages.combine import MIN_SPILLS
 
@@ -37,6 +39,7 @@ class JobSettings(Options):
     map_output_types: tuple[Any, Any] | None = None
     output_types: tuple[Any, Any] | None = None
     conf: Mapping[str, Any] = MappingProxyType({})
+    files: Any = ()
     sort_buffer: Annotated[int, at_least(1)] = 100 * 2**20
     spill_percent: Annotated[float, _A_SHARE] = 0.8
     merge_factor: Annotated[int, at_least(2)] = 10
@@ -46,8 +49,23 @@ class JobSettings(Options):
     stages: Mapping[str, Callable[..., Any]] = MappingProxyType({})
 
 
-def task_conf(job: JobSettings) -> dict[str, Any]:
-    return {"mapreduce.job.reduces": job.reducers, **job.conf}
+@dataclass(frozen=True)
+class MapperByInput:
+    """Stands in for a job's mapper when its inputs bring their own. Hadoop: DelegatingMapper."""
+
+    mappers: list[Code | None]
+    """The job's own, and then each Input's."""
+    formats: list[FileInputFormat | None]
+    """They are here so that all the code that the tasks run can be reached from the job."""
+
+
+def mapper_for(mapper: Any, split: Split | None) -> Code | None:
+    return mapper.mappers[split.pieces[0].input] if split and isinstance(mapper, MapperByInput) else mapper
+
+
+def task_context(job: JobSettings, *task: Any, **keywords: Any) -> Context:
+    conf = {"mapreduce.job.reduces": job.reducers, **job.conf}
+    return Context(conf, *task, files=job.files, **keywords)  # type: ignore[misc]
 
 
 def task_types(job: JobSettings) -> tuple[Types | None, Types | None]:

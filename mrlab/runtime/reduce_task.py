@@ -57,7 +57,7 @@ class ReduceTask(Task):
             self.report.types = types
             pairs = reduce_groups(lambda key, values: values.unread, self.watch.inputs("reducer", groups))
             pairs = self.watch.outputs("reducer", pairs, self.report)
-        return self.counted(pairs, "REDUCE_OUTPUT_RECORDS")
+        return pairs
 
     def _noting_the_hottest(self, groups: Iterator[Pair], records: Tally) -> Iterator[Pair]:
         """A group's size is known only when the next one starts: it is how many records were taken meanwhile."""

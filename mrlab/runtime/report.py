@@ -24,6 +24,15 @@ class MergePass(NamedTuple):
     output: Segment
 
 
+class Part(NamedTuple):
+    """An output file. It gets its `name` when all tasks have succeeded, and lies at `path` until then."""
+
+    name: str
+    path: str
+    records: int
+    size: int
+
+
 @dataclass
 class Report:
     id: str
@@ -38,8 +47,7 @@ class Report:
     combined_at_merge: bool = False
     output: list[Segment] = field(default_factory=list)
     """A map task's segment for each reducer."""
-    part: str | None = None
-    part_size: int = 0
+    parts: list[Part] = field(default_factory=list)
     kept: Segment | None = None
     process: int = 0
     start: float = 0.0

@@ -76,9 +76,7 @@ def _spark_context(engine: Any) -> Any:
 
 def _committed(outcome: bytes, plan: Plan, shared: Path) -> Report:
     """Take what the task's successful attempt wrote."""
-    report, folder = unpack(outcome)
-    if report.part:
-        (folder / report.part).rename(plan.parts / report.part)
+    report: Report = unpack(outcome)
     if report.kept and plan.kept:
         report.kept.path = shutil.move(report.kept.path, os.fspath(plan.kept))
     report.failures = [note.read_text("utf-8") for note in sorted(shared.glob(f"{report.id}-*.why"))]
@@ -124,7 +122,7 @@ class _Executor:
                 if not os.path.isfile(piece.path) or os.path.getsize(piece.path) < piece.end:
                     raise _unseen(f"the input {piece.path}")
             report = self._run(task, plan)
-            outcome = pack((report, plan.parts))
+            outcome = pack(report)
             if not plan.job.reducers:
                 yield outcome
             for number, segment in enumerate(report.output):
@@ -152,7 +150,7 @@ class _Executor:
                 segments.append(replace(segment, path=path, chunks=chunks))
             types = agreed_types([labels[source][0] for source in sorted(labels)])
             report = self._run(ReduceTask(number, segments, types or plan.map_output_types), plan)
-            yield pack((report, plan.parts))
+            yield pack(report)
 
     def _run(self, task: Task, plan: Plan) -> Report:
         from pyspark import TaskContext
@@ -180,6 +178,9 @@ class _Executor:
             with chdir(self.drivers_folder if os.access(self.drivers_folder, os.X_OK) else spills):
                 plan, settings = pickle.loads(self.packed)
                 adopt(settings, {})
+                for path in plan.job.files.values() if plan.job.files else ():
+                    if not path.exists():
+                        raise _unseen(f"the job's file {path}")
                 yield replace(plan, scratch=spills, parts=folder, kept=plan.kept and folder)
         except MRLabError as error:
             (note := folder.with_suffix(".failed")).write_bytes(pack_failure(as_task_error(error)))

@@ -12,15 +12,15 @@ from pathlib import Path
 from typing import Any
 
 from mrlab.errors import TaskError, as_task_error
+from mrlab.formats.multiple_outputs import MultipleOutputs
 from mrlab.formats.splits import Split
-from mrlab.io.chunks import chunks_of
+from mrlab.io.chunks import Chunk, chunks_of
 from mrlab.io.segments import Segment
 from mrlab.io.writables import Types
 from mrlab.runtime.collector import Collector, Sized, Stage
-from mrlab.runtime.context import Context
-from mrlab.runtime.plan import Plan, task_conf
+from mrlab.runtime.plan import Plan, task_context
 from mrlab.runtime.progress import reporting
-from mrlab.runtime.report import Report
+from mrlab.runtime.report import Part, Report
 from mrlab.stages import Pair
 
 MACHINE_LOST = "Its machine was lost just before the task could commit."
@@ -84,7 +84,7 @@ class Task:
 
     def prepare(self, plan: Plan, attempt: int) -> None:
         self.plan, self.job, self.watch = plan, plan.job, plan.watch
-        self.context = Context(task_conf(plan.job), self.id, attempt, self.split)
+        self.context = task_context(plan.job, self.id, attempt, self.split)
         label = f"{self.id} (split {self.split})" if self.split else self.id
         self.report = Report(self.id, self.watch.begin(self.context), label, process=os.getpid())
         self._files: set[str] = set()
@@ -144,18 +144,34 @@ class Task:
 
     def write_part(self, pairs: Iterator[Sized]) -> None:
         """With no pairs and no declared types, the part waits until other tasks have shown the types."""
+        format, tally = self.job.output_format, Tally(pairs)
+        counter = "REDUCE_OUTPUT_RECORDS" if self.kind == "r" else "MAP_OUTPUT_RECORDS"
+        self.context.count(**{counter: 0})
         if not (types := self.report.types):
             return
-        chunks = chunks_of(pairs, types)
+        chunks = chunks_of(tally.items, types)
         if self.plan.kept:
             self.report.kept = self.segment("records", self.number, self.plan.kept)
             chunks = self.report.kept.copy(chunks, types)
-        self.report.part = self.job.output_format.part_name(self.kind, self.number)
-        self._files.add(path := os.path.join(self.plan.parts, self.report.part))
+        if not isinstance(format, MultipleOutputs):
+            self._write_file(format.part_name(self.kind, self.number), chunks, types, tally)
+            self.context.count(**{counter: tally.taken()})
+            return
+        waiting = format.sorted_out(chunks, types, lambda: self.segment("named", 0, self.plan.scratch))
+        for base, segment in waiting.items():
+            tally = Tally(segment.read(types))
+            name = format.file_name(base, self.kind, self.number)
+            self._write_file(name, chunks_of(tally.items, types), types, tally)
+        if "part" in waiting:  # Hadoop counts no pair that goes to a named file.
+            self.context.count(**{counter: waiting["part"].records})
+
+    def _write_file(self, name: str, chunks: Iterator[Chunk], types: Types, pairs: Tally) -> None:
+        self._files.add(path := os.path.join(self.plan.parts, f"{self.id}.{len(self.report.parts)}"))
         with open(path, "wb") as file:
-            self.job.output_format.write_chunks(file, chunks, types, self.context)
+            self.job.output_format.of_files.write_chunks(file, chunks, types, self.context)
         for _ in chunks:  # A learner's format may stop early; the task still runs to its end.
             pass
+        self.report.parts.append(Part(name, path, pairs.taken(), os.path.getsize(path)))
 
     def discard(self) -> None:
         for path in self._files:

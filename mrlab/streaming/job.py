@@ -8,6 +8,7 @@ from typing import Any
 
 from mrlab.errors import MRLabError, brief
 from mrlab.formats.partitioners import HashPartitioner
+from mrlab.formats.side_files import named_files
 from mrlab.io.types import declared_types
 from mrlab.io.writables import Text
 from mrlab.job.job import Job
@@ -16,7 +17,6 @@ from mrlab.streaming.aggregate import aggregate, combine
 from mrlab.streaming.key_fields import KeyFieldBasedComparator, KeyFieldBasedPartitioner
 from mrlab.streaming.pipes import PipeMapper, PipeReducer
 from mrlab.streaming.script import Script
-from mrlab.streaming.shipping import named_files
 
 Files = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 _PIPES = {"mapper": PipeMapper, "combiner": PipeReducer, "reducer": PipeReducer}
@@ -71,7 +71,7 @@ def streaming_job(
         options.setdefault("map_output_types", (Text, Text))
         if getattr(options.get("reducer"), "script", None) or not options.get("reducer"):
             options.setdefault("output_types", (Text, Text))
-    job = Job(conf=conf, **options)
+    job = Job(conf=conf, **options | ({"files": copied} if copied else {}))
     # Streaming was never moved to Hadoop's new API.
     job = job.replace(output_format=job.output_format.replace(old_names=True))
     if maps is not None:

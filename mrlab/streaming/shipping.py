@@ -1,28 +1,11 @@
 """Files that travel with a job to each task's own folder. Hadoop: the distributed cache."""
 
-import os
-import re
 import shutil
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 
 from mrlab.errors import MRLabError
-from mrlab.formats.listing import matching
-from mrlab.io.paths import explained, local_path
-from mrlab.packing import is_safe
-
-
-def named_files(files: Iterable[str | os.PathLike[str]]) -> dict[str, Path]:
-    """Each "path", "path#name" or match of a glob, by the name that it is to have in a task's folder."""
-    named: dict[str, Path] = {}
-    for given in (os.fspath(file) for file in files):
-        path, _, new_name = (given, "", "") if os.path.exists(local_path(given)) else given.partition("#")
-        if not (os.path.exists(local_path(path)) or re.search(r"[*?[{]", path)):
-            raise MRLabError(f"File {path} does not exist. Check its spelling, and the current folder.")
-        for source in matching(path):
-            if not is_safe(name := new_name or source.name) or named.setdefault(name, source) != source:
-                raise MRLabError(f"{source} cannot be called {name!r} in the task's folder. Add #NEW_NAME.")
-    return named
+from mrlab.io.paths import explained
 
 
 def ship(files: Mapping[str, Path], archives: Mapping[str, Path], folder: Path) -> None:

@@ -12,7 +12,7 @@ from mrlab.formats.readers import Place
 from mrlab.io.segments import Segment
 from mrlab.io.writables import Types
 from mrlab.runtime.context import Context
-from mrlab.runtime.plan import JobSettings
+from mrlab.runtime.plan import JobSettings, mapper_for
 from mrlab.runtime.task import Tally
 from mrlab.runtime.values import RecordValues, lend
 from mrlab.runtime.watch import Sample, Watch
@@ -125,7 +125,9 @@ class Follower(Watch):
 
     def inputs(self, role: str, inputs: Iterator[Pair]) -> Iterator[Pair]:
         # Only a class can yield after its last input, so only for a class are all inputs noted as they pass.
-        has_cleanup = role != "combiner" and isinstance(getattr(self.job, role), type)
+        has_cleanup = role != "combiner" and isinstance(
+            mapper_for(getattr(self.job, role), self.context.split), type
+        )
         inputs = super().inputs(role, inputs)
         return (
             self._records(inputs, has_cleanup)

@@ -97,7 +97,8 @@ class TaskTrace:
     """A map's output for each reducer (its spill's segments, if it had one), or what a reducer fetched."""
     merged: SegmentTrace | None = None
     """A reducer's input."""
-    part: str | None = None
+    parts: dict[str, int] = field(default_factory=dict)
+    """The output files that it wrote, and how many records each has."""
     part_size: int = 0
     noted: Any = None
     """In a run that followed a key, this task's share of its path."""
@@ -109,6 +110,17 @@ class TaskTrace:
     hot_key: Any = None
     """For a reducer, the key of its largest group."""
     hot_key_records: int = 0
+
+    @property
+    def part(self) -> str | None:
+        """Its output file, or with MultipleOutputs the first and how many more."""
+        more = f" and {len(self.parts) - 1:,} more" * (len(self.parts) > 1)
+        return next((name + more for name in self.parts), None)
+
+    @property
+    def yielded(self) -> int:
+        """How many pairs its mapper or reducer yielded. Hadoop's counters leave out those in named files."""
+        return sum(self.parts.values()) or self.counters["MAP_OUTPUT_RECORDS"]
 
 
 @dataclass(repr=False)

@@ -16,7 +16,7 @@ from mrlab.formats.input_formats import TextInputFormat
 from mrlab.formats.partitioners import TotalOrderPartitioner
 from mrlab.io.types import writable_of
 from mrlab.job.follow import gives_the_same, run_again
-from mrlab.job.inputs import InlineRecords, InlineText, Inputs, split_inputs
+from mrlab.job.inputs import InlineRecords, InlineText, Inputs, ready_for, split_inputs
 from mrlab.job.job import Job
 from mrlab.job.run import Run
 from mrlab.job.submit import mapped
@@ -53,7 +53,7 @@ class _FirstRun:
         first = self.run = self.run or run
         if run is first:
             return
-        now = cells.moment(first.job), split_inputs(first.inputs, first.job.input_format).files
+        now = cells.moment(first.job), split_inputs(first.inputs, first.job).files
         if now != self.checked_at:
             self.checked_at, self.repeats = now, gives_the_same(first, run_again(first.job, first.inputs))
         if not self.repeats:
@@ -125,7 +125,7 @@ class Subject:
         return self.inputs.sequence_files()[1]
 
     def found(self) -> Inputs:
-        return split_inputs(self.inputs, self.job.input_format)
+        return split_inputs(self.inputs, self.job)
 
     def size(self) -> int:
         return sum(file.size for file in self.found().files)
@@ -143,7 +143,8 @@ class Subject:
         """For a run too large to follow: the rest of its job, on the first pairs that its mapper makes."""
         splits = self.found().splits[:SAMPLED_RECORDS]
         every = chain.from_iterable(
-            mapped(self.job, split, format, SAMPLED_RECORDS) for split, format in splits
+            mapped(ready_for(self.job, self.inputs), split, format, SAMPLED_RECORDS)
+            for split, format in splits
         )
         inputs = InlineRecords(islice(every, SAMPLED_RECORDS), trace.map_output_types)
         return Subject(self.job.replace(mapper=None, input_format=TextInputFormat()), inputs)
