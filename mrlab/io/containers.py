@@ -57,10 +57,7 @@ class Array(Nested):
         return [_COUNT.pack(len(items)) + b"".join(items) for items in self._each("dump", values)]
 
     def read(self, data: bytes, at: int) -> tuple[Any, int]:
-        items, count, at = [], _count(data, at), at + 4
-        for _ in range(count):
-            item, at = self.item.read(data, at)
-            items.append(item)
+        items, at = self.item.read_many(data, at + 4, _count(data, at))
         return self.kind(items), at
 
     def sizes(self, values: list[Any]) -> list[int]:

@@ -25,6 +25,12 @@ class OneOf(Nested):
         self.held_as_is = not grows and all(member.held_as_is for member in self.inner)
         kinds = [member.kind for member in self.inner]
         self._tag_by_kind = {kind: tag for tag, kind in enumerate(kinds) if kinds.count(kind) == 1}
+        self._size_by_kind = {
+            member.kind: 1 + (member.width or 0)
+            for member in map(self.inner.__getitem__, self._tag_by_kind.values())
+            if member.kind in (float, bool, type(None)) and member.held_as_is
+        }
+        """For members that hold every value of their class as it is, and all in as many bytes."""
         # Tasks may meet the members in different orders, so what outlives a task names them by class.
         self._labels: Sequence[Any] = [m.java_class for m in self.inner] if grows else range(len(kinds))
 
@@ -59,13 +65,13 @@ class OneOf(Nested):
         self._refuse(value, "one of those types")
 
     def size(self, value: Any) -> int:
-        return 1 + self.inner[self.tag(value)].size(value)
+        return self._size_by_kind.get(type(value)) or 1 + self.inner[self.tag(value)].size(value)
 
     def total(self, values: Any) -> int:
         return len(values) + self.inner[0].total(values) if len(self.inner) == 1 else super().total(values)
 
     def copy(self, value: Any) -> Any:
-        return self.inner[self.tag(value)].copy(value)
+        return value if type(value) in self._size_by_kind else self.inner[self.tag(value)].copy(value)
 
     def dump(self, values: list[Any]) -> list[bytes]:
         return [bytes([tag]) + data for tag, data in zip(self.tags(values), self.each("dump", values))]
@@ -109,7 +115,7 @@ class OneOf(Nested):
         if len(self.inner) == 1 and values:
             return b"", {0: values}
         tags = bytes(self.tags(values))
-        return tags, {tag: list(compress(values, map(tag.__eq__, tags))) for tag in set(tags)}
+        return tags, {tag: list(compress(values, tags.translate(_only(tag)))) for tag in set(tags)}
 
     def _labelled(self, label: Any) -> Writable:
         return self.inner[self._labels.index(label)]
@@ -120,6 +126,11 @@ class OneOf(Nested):
 
 def members_of(type: Writable) -> Sequence[Writable]:
     return type.inner if isinstance(type, OneOf) else [type]
+
+
+def _only(tag: int) -> bytes:
+    """A table that turns this tag into 1, and all others into 0."""
+    return (bytes(tag) + b"\1").ljust(256, b"\0")
 
 
 def _dealt(tags: bytes, columns: dict[int, list[Any]]) -> list[Any]:

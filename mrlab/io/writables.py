@@ -80,6 +80,14 @@ class Writable:
         """The value that starts here, and the position after it. Hadoop: readFields."""
         raise NotImplementedError
 
+    def read_many(self, data: bytes, at: int, count: int) -> tuple[Sequence[Any], int]:
+        """The same, for so many values end to end."""
+        values = []
+        for _ in range(count):
+            value, at = self.read(data, at)
+            values.append(value)
+        return values, at
+
     def read_text(self, data: bytes, at: int) -> tuple[str, int]:
         """The same, as its text."""
         value, at = self.read(data, at)
@@ -272,6 +280,9 @@ class _Fixed(Writable):
     def read(self, data: bytes, at: int) -> tuple[Any, int]:
         return self.layout.unpack_from(data, at)[0], at + self.layout.size
 
+    def read_many(self, data: bytes, at: int, count: int) -> tuple[Sequence[Any], int]:
+        return struct.unpack_from(f">{count}{self.code}", data, at), at + count * self.layout.size
+
     def load(self, strings: list[bytes]) -> list[Any]:
         return [value for (value,) in map(self.layout.unpack, strings)]
 
@@ -325,7 +336,7 @@ class _VariableInteger(_Integer):
     def read(self, data: bytes, at: int) -> tuple[int, int]:
         return read_vint(data, at)
 
-    load, total = Writable.load, Writable.total
+    load, read_many, total = Writable.load, Writable.read_many, Writable.total
 
 
 class _Double(_Fixed):

@@ -73,7 +73,7 @@ class Collector(StreamTypes):
     def checked(self, pairs: Iterable[Any]) -> Iterator[Sized]:
         """A pair that is exactly of its types passes as it is, or as a copy if it could still be changed."""
         key_size = value_size = key_copy = value_copy = _unknown
-        copying = False
+        copying = key_is_safe = False
         last_value, last_size = object(), 0  # Many a mapper yields one and the same value: 1, or None.
         try:
             for pair in pairs:
@@ -83,12 +83,13 @@ class Collector(StreamTypes):
                         last_size, last_value = value_size(value), value
                     size = key_size(key) + last_size
                     if copying:
-                        key, value = key_copy(key), value_copy(value)
+                        key, value = key if key_is_safe else key_copy(key), value_copy(value)
                 except (TypeError, ValueError, Unfit):
                     key, value, size = self._admitted(pair)
                     types: Any = self.types
                     (key_size, key_copy), (value_size, value_copy) = ((one.size, one.copy) for one in types)
-                    copying = not all(one.held_as_is for one in types)
+                    key_is_safe = types[0].held_as_is
+                    copying = not (key_is_safe and types[1].held_as_is)
                 yield key, value, size
         except TaskError:
             raise
