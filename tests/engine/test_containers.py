@@ -16,6 +16,7 @@ from mrlab import (
     InlineText,
     IntWritable,
     Job,
+    MRLabError,
     NLineInputFormat,
     SequenceFileInputFormat,
     SequenceFileOutputFormat,
@@ -80,7 +81,7 @@ def test_values_come_through_whole_though_an_empty_one_is_first(stream, way):
     run = job.run(text)
     assert repr(values_of(run.records())) == repr(values)
     assert values_of(Job().run(run).records()) == values
-    assert [record.value for record in run.trace.records if record.stage == "mapper"] == values
+    assert values_of((one.key, one.value) for one in run.trace.records if one.stage == "mapper") == values
     stored = Job(input_format=SequenceFileInputFormat()).run(run.output).records()
     assert values_of(stored) == [(one.items, one.note) if isinstance(one, Bag) else one for one in values]
 
@@ -187,11 +188,17 @@ def test_keys_of_a_union_sort_by_member_and_tuples_of_any_length_item_by_item():
 def test_pasting_what_each_error_says_leads_to_a_job_that_runs(values, declaration, way):
     job, text = yielding(values, **WAYS[way])
     pasted = []
-    while not pasted or pasted[-1].split("=")[1] != f"(str, {declaration})":
-        pasted.append(re.search(r"declare (\w+=\(.*\))\.", refusal(job.run, text))[1])
+    while True:
+        try:
+            assert values_of(job.run(text).records())[0] == values[0]
+            break
+        except MRLabError as error:
+            pasted.append(re.search(r"declare (\w+=\(.*\))\.", str(error))[1])
         assert len(set(pasted)) == len(pasted)
         job = eval(f"job.replace({pasted[-1]})", globals(), {"job": job})
-    assert values_of(job.run(text).records())[0] == values[0]
+    assert pasted
+    if way == "one task":  # Otherwise the order of a union is that of the tasks.
+        assert pasted[-1] == f"map_output_types=(str, {declaration})"
 
 
 def test_with_no_reducers_the_option_named_is_the_one_that_counts():
@@ -243,7 +250,7 @@ def test_views_and_diagnose_take_them():
         yield page, [str(next(values))]
 
     job, text = Job(mapper=spread, map_output_types=(str, Node | dict)), InlineText("a\nb a\nc a b")
-    assert "{'b': 0.5}" in job.run(text).view().picture.texts
+    assert "{'b': 0.5}" in show.job(text, job).picture.texts
     assert "8c" in show.writables({"a": 1}, {"b": 2}, [], ["a"], ["b"], Bag([1]), Bag([])).picture.texts
     assert not diagnose(job.replace(reducer=lambda page, values: [(page, Counter(map(str, values)))]), text).findings
     assert diagnose(job.replace(reducer=first), text).findings

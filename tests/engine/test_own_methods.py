@@ -116,7 +116,7 @@ def test_a_method_that_fails_is_named(method):
 
 def test_views_and_diagnose_use_them():
     text = InlineText("a1 b9")
-    for view in job.run(text).view(), show.writables(Flow("a", 1), Flow("b", 9)):
+    for view in show.job(text, job), show.writables(Flow("a", 1), Flow("b", 9)):
         drawn = [one for one in view.picture.texts if " used " in one]
         assert [one[:8] for one in drawn[-2:]] == ["b used 9", "a used 1"]
     assert not diagnose(job.replace(reducers=2), TEXT).findings
