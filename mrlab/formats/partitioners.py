@@ -66,14 +66,19 @@ def _ranks(keys: list[Any], key_type: Writable, sort_key: KeyFunction | None) ->
     return list(map(rank, keys)) if rank else keys
 
 
-def cut_keys(sample: Iterable[Any], reducers: int, sort_key: KeyFunction | None = None) -> list[Any]:
+def cut_keys(
+    sample: Iterable[Any],
+    reducers: int,
+    sort_key: KeyFunction | None = None,
+    key_type: Writable | None = None,
+) -> list[Any]:
     """The keys that cut a sample into equal shares. Hadoop: InputSampler.writePartitionFile.
 
     >>> cut_keys("abcdefghij", 4)
     ['d', 'f', 'i']
     """
     sample = list(sample)
-    ranked = _ranks(sample, writable_of(sample[0]), sort_key) if sample else []
+    ranked = _ranks(sample, key_type or writable_of(sample).inner[0], sort_key)
     in_order = sorted(range(len(sample)), key=ranked.__getitem__)
     firsts = [at for at, n in enumerate(in_order) if at == 0 or ranked[in_order[at - 1]] < ranked[n]]
     if len(firsts) < reducers - 1:

@@ -11,7 +11,7 @@ from mrlab.io import writables as w
 from mrlab.io.hashing import fold
 from mrlab.io.java import int32
 from mrlab.io.limits import MOST_IN_BLOCK
-from mrlab.io.union import UNKNOWN, OneOf
+from mrlab.io.union import UNKNOWN, OneOf, members_of
 from mrlab.io.writables import Nested, Unfit, Writable
 
 ARRAY_CLASS, MAP_CLASS = "org.apache.hadoop.io.ArrayWritable", "org.apache.hadoop.io.MapWritable"
@@ -107,14 +107,15 @@ class Map(Nested):
     """
 
     def __init__(self, keys: Writable = UNKNOWN, values: Writable = UNKNOWN, kind: type = dict) -> None:
-        self.keys, self.values = self.inner = tuple(
+        self.keys, self.values = (
             side if isinstance(side, OneOf) else OneOf([side]) for side in (keys, values)
         )
-        self.kind = kind
+        self.inner, self.kind = (self.keys, self.values), kind
         super().__init__(f"dict[{keys}, {values}]", MAP_CLASS)
-        self._flat = all(member.held_as_is for member in self.keys.inner + self.values.inner)
+        members = dict.fromkeys([*self.keys.inner, *self.values.inner])
+        self._is_shallow = all(member.held_as_is for member in members)
         self._class_of: dict[Writable, str] = {}
-        for member in dict.fromkeys(self.keys.inner + self.values.inner):
+        for member in members:
             taken = member.java_class in self._class_of.values()  # As by two shapes of tuple.
             self._class_of[member] = member.java_class + (str(len(self._class_of)) if taken else "")
         self._member_of = {name: member for member, name in self._class_of.items()}
@@ -135,7 +136,7 @@ class Map(Nested):
         return table + 4 + self.keys.total(value) + self.values.total(value.values())
 
     def copy(self, value: Any) -> Any:
-        if self._flat:
+        if self._is_shallow:
             return self._build(value)
         return self._build(zip(map(self.keys.copy, value), map(self.values.copy, value.values())))
 
@@ -240,6 +241,15 @@ class Map(Nested):
 
 SELF_DESCRIBING = {**w.BUILT_IN, MAP_CLASS: Map()}
 """The classes that can be read knowing only their name. An ArrayWritable does not say what its items are."""
+
+
+def is_comparable(type: Writable) -> bool:
+    """Whether it can be sorted as a key: it may have a list among its fields, but is not one, and has no dict."""
+
+    def has_dict(type: Writable) -> bool:
+        return isinstance(type, Map) or any(map(has_dict, type.inner))
+
+    return not (has_dict(type) or any(member.kind is list for member in members_of(type)))
 
 
 def _table(names: list[str]) -> bytes:

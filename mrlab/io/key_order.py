@@ -5,6 +5,7 @@ from functools import cmp_to_key, total_ordering
 from typing import Any
 
 from mrlab.errors import as_task_error, brief
+from mrlab.io.own_methods import own_method
 from mrlab.io.writables import Writable
 
 KeyFunction = Callable[[Any], Any]
@@ -67,7 +68,7 @@ def _comparable(result: Any) -> tuple[Any, ...]:
         return tuple([part if type(part) in _ORDERED else _comparable(part) for part in result])
     if isinstance(result, set | frozenset):
         raise TypeError(f"sets such as {brief(result)} have no order. Use sorted(...) of it")
-    if kind.__eq__ is object.__eq__:  # A class that has only __lt__ would hide its ties from a tuple.
+    if kind.__eq__ is object.__eq__ or own_method(kind, "__lt__"):  # A tuple looks for ties with ==.
         return (_by_less_than(result),)
     return (result if result == result else _LAST,)  # NaN is neither less nor more than anything.
 

@@ -3,12 +3,13 @@
 import typing
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from functools import lru_cache, reduce
+from contextlib import suppress
+from functools import lru_cache
 from numbers import Integral, Real
 from types import UnionType
 from typing import Any
 
-from mrlab.errors import MRLabError, brief
+from mrlab.errors import MRLabError, brief, first_line
 from mrlab.io import writables as w
 from mrlab.io.composite import Composite, field_names
 from mrlab.io.containers import Array, Map
@@ -47,13 +48,19 @@ def writable_of(value: Any, on_clash: OnClash = refuse) -> Writable:
     for base, writable in DEFAULTS.items():
         if isinstance(value, base):
             return writable
-    fix = "Use sorted(...) of it." if isinstance(value, set | frozenset) else ""
-    fix = fix or ("Use its .tolist()." if hasattr(value, "tolist") else "")
-    fix = fix or ("Use list(...) of it." if isinstance(value, Iterable) else "")
     raise Unfit(
         f"Could not find a serializer for {brief(value)}, of type {kind.__name__}. A key or value is a str, int, "
-        f"float, bool, bytes, None, or a tuple, list, dict, NamedTuple or dataclass of those. {fix}".strip()
+        f"float, bool, bytes, None, or a tuple, list, dict, NamedTuple or dataclass of those. {_way_out(value)}"
     )
+
+
+def _way_out(value: Any) -> str:
+    if isinstance(value, Iterable):
+        how = "sorted(...) of it" if isinstance(value, set | frozenset) else "list(...) of it"
+        return f"Use {'its .tolist()' if hasattr(value, 'tolist') else how}."
+    if any(map(first_line, vars(type(value)).values())):
+        return f"Put @dataclass above class {type(value).__name__}, and list its fields, as in `total: int`."
+    return "Turn it into one, as with str(...) or float(...)."
 
 
 def _field(hint: Writable | None, value: Any, on_clash: OnClash) -> Writable:
@@ -62,14 +69,20 @@ def _field(hint: Writable | None, value: Any, on_clash: OnClash) -> Writable:
         return writable_of(value, on_clash)
     if on_clash is either:
         return holding_also(hint, value)
-    return joined(hint, writable_of(value, keep), keep) if hint.is_open else hint
+    return filled_in(hint, value)
+
+
+def filled_in(type: Writable, value: Any) -> Writable:
+    """The same type, but with what it leaves open taken from this value."""
+    return joined(type, writable_of(value, keep), keep) if type.is_open else type
 
 
 def _of_all(values: Iterable[Any], on_clash: OnClash, in_dict: bool) -> Writable:
     """An ArrayWritable's items are of one class. A MapWritable names the class of each, so they may differ."""
-    types = dict.fromkeys(writable_of(value, on_clash) for value in values)
-    found = (OneOf([type], grows=True) for type in types) if in_dict else types
-    return reduce(lambda old, new: joined(old, new, on_clash), found, UNKNOWN)
+    found: Writable = UNKNOWN
+    for type in dict.fromkeys(writable_of(value, on_clash) for value in values):
+        found = joined(found, OneOf([type], grows=True) if in_dict else type, on_clash)
+    return found
 
 
 def holding_also(type: Writable, value: Any) -> Writable:
@@ -83,7 +96,7 @@ def holding_also(type: Writable, value: Any) -> Writable:
 
 def text_of(value: Any, type: Writable | None) -> str:
     """As Hadoop prints it. The type of a file's MapWritables does not say what is in them."""
-    return (writable_of(value) if type is None or type.is_open else type).to_text(value)
+    return filled_in(type or UNKNOWN, value).to_text(value)
 
 
 def writable_for(declared: Any) -> Writable:
@@ -103,10 +116,9 @@ def writable_for(declared: Any) -> Writable:
         return OneOf(map(writable_for, arguments))
     if origin is list and len(arguments) < 2 or origin is tuple and arguments[1:] == (...,):
         return Array(_contents(arguments[0]) if arguments else UNKNOWN, origin)
-    if origin is dict and len(arguments) in (0, 2):
-        return Map(*map(_contents, arguments))
-    if origin is Counter:  # Its counts may be ints or floats.
-        return Map(*map(_contents, arguments[:2]), kind=Counter)
+    if origin in (dict, Counter):  # A Counter's counts may be ints or floats.
+        keys, values, *_ = *map(_contents, arguments), UNKNOWN, UNKNOWN
+        return Map(keys, values, origin)
     if parts := (arguments if origin is tuple else declared if isinstance(declared, tuple) else ()):
         return Composite(tuple, (), [writable_for(part) for part in parts])
     if isinstance(declared, type):
@@ -151,8 +163,16 @@ def annotated_fields(kind: type) -> dict[str, Writable]:
         return {}
     fields = {}
     for name, hint in hints.items():
-        try:
-            fields[name] = writable_for(hint)
-        except MRLabError:
-            continue
+        if not _mentions(hint, kind, set()):  # A tree's type has no end, so its depth comes from its values.
+            with suppress(MRLabError):
+                fields[name] = writable_for(hint)
     return fields
+
+
+def _mentions(hint: Any, kind: type, seen: set[type]) -> bool:
+    inside = list(typing.get_args(hint))
+    if isinstance(hint, type) and hint not in seen and field_names(hint):
+        seen.add(hint)
+        with suppress(NameError):
+            inside += typing.get_type_hints(hint).values()
+    return hint is kind or any(_mentions(one, kind, seen) for one in inside)

@@ -34,7 +34,7 @@ def either(old: Writable, new: Writable) -> Writable:
     if old.kind is new.kind and not isinstance(old, Nested):
         return new  # Such as an int that is too large for IntWritable.
     if isinstance(old, Nested) and isinstance(new, Nested) and {old.kind, new.kind} <= {list, tuple}:
-        item = reduce(lambda a, b: joined(a, b, either), old.inner + new.inner)
+        item = reduce(lambda a, b: joined(a, b, either), [*old.inner, *new.inner])
         if isinstance(old, Array) or isinstance(new, Array) or not isinstance(item, OneOf):
             return Array(item, list if list in (old.kind, new.kind) else tuple)
     return OneOf([old, new])

@@ -160,7 +160,8 @@ def sampled_partitioner(job: JobSettings, inputs: Any, frequency: float | None) 
     job = ready_for(job, inputs)
     frequency = frequency or min(1, 10**6 / (_work_in_bytes(found) + 1))
     keys = (key for split, format in found.splits for key, _ in mapped(job, split, format))
-    return TotalOrderPartitioner(cut_keys(interval_sample(keys, frequency), job.reducers, job.sort_key))
+    types, sample = task_types(job)[0], interval_sample(keys, frequency)
+    return TotalOrderPartitioner(cut_keys(sample, job.reducers, job.sort_key, types[0] if types else None))
 
 
 def mapped(
@@ -171,7 +172,8 @@ def mapped(
     context.input_format = format
     with context.resources:
         records = islice(read_split(format, split, context), most)
-        for key, value, _ in Collector("mapper").run(map_records, job.mapper, records, context):
+        types = task_types(job)[0] or (None if job.mapper else format.stored_types(split))
+        for key, value, _ in Collector("mapper", types).run(map_records, job.mapper, records, context):
             yield key, value
 
 

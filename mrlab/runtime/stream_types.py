@@ -3,11 +3,13 @@
 from copy import copy
 from typing import Any
 
-from mrlab.errors import MRLabError, brief
-from mrlab.io.containers import Map
+from mrlab.errors import MRLabError, brief, first_line
+from mrlab.io.composite import field_names
+from mrlab.io.containers import is_comparable
 from mrlab.io.declarations import how_to_declare
+from mrlab.io.own_methods import own_method
 from mrlab.io.types import holding_also, writable_of
-from mrlab.io.union import UNKNOWN, members_of
+from mrlab.io.union import UNKNOWN
 from mrlab.io.widening import Clash, either, joined, keep, refuse
 from mrlab.io.writables import Types, Unfit, Writable
 
@@ -47,7 +49,14 @@ class StreamTypes:
         return type, admitted
 
     def _check_key(self, type: Writable, key: Any) -> None:
-        if self.is_shuffled and not _is_comparable(type):
+        if not self.is_shuffled:
+            return
+        if not field_names(kind := key.__class__) and first_line(own_method(kind, "__lt__")):
+            raise MRLabError(
+                f"{kind.__name__} has its own __lt__, but would be stored as {type} and lose it. "
+                "Make it a @dataclass or NamedTuple, with the value as a field."
+            )
+        if not is_comparable(type):
             raise MRLabError(
                 f"The key {brief(key)} cannot be sorted: in Hadoop a list or dict is a Writable, but no "
                 "WritableComparable. Use tuple(items), or tuple(sorted(items)) if their order does not matter."
@@ -81,12 +90,3 @@ class StreamTypes:
         return MRLabError(
             f"{phrase}: {expected}{problem}\n{cure}{declaring and ', or ' + declaring}.{default}"
         )
-
-
-def _is_comparable(type: Writable) -> bool:
-    """A key class may have a list among its fields, but is not one, and has no dict anywhere."""
-
-    def has_dict(type: Writable) -> bool:
-        return isinstance(type, Map) or any(map(has_dict, type.inner))
-
-    return not (has_dict(type) or any(member.kind is list for member in members_of(type)))

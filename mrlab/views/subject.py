@@ -15,6 +15,7 @@ from mrlab.errors import MRLabError, brief
 from mrlab.formats.input_formats import TextInputFormat
 from mrlab.formats.partitioners import TotalOrderPartitioner
 from mrlab.io.types import writable_of
+from mrlab.io.widening import keep
 from mrlab.job.follow import gives_the_same, run_again
 from mrlab.job.inputs import InlineRecords, InlineText, Inputs, ready_for, split_inputs
 from mrlab.job.job import Job
@@ -114,7 +115,10 @@ class Subject:
         if text is None or text == self.text:
             return self
         if isinstance(self.inputs, InlineRecords):
-            declared = any(tuple(map(writable_of, pair)) != self.types for pair in self.inputs.records[:1])
+            declared = any(
+                tuple(writable_of(side, keep) for side in pair) != self.types
+                for pair in self.inputs.records[:1]
+            )
             inputs = InlineRecords(editing.pairs_from_text(text), self.types if declared else None)
             return replace(self, inputs=inputs, given=None)
         return replace(self, inputs=InlineText(editing.files_from_text(text)), given=None)

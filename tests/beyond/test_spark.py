@@ -107,6 +107,15 @@ def test_parts_counters_and_records_equal_the_local_runs(spark, books, tmp_path,
     assert os.listdir(tmp_path) == ["out"]
 
 
+def test_spark_and_mrlab_read_each_others_dicts(spark, tmp_path):
+    pairs = [("a", {}), ("b", {"size": 7, "far": 2**40, "词": 0.5}), ("c", {1: None, 2: {"on": True}})]
+    spark.sparkContext.parallelize(pairs, 2).saveAsSequenceFile(str(tmp_path / "saved"))
+    job = Job(input_format=SequenceFileInputFormat(), output_format=SequenceFileOutputFormat())
+    run = job.run(tmp_path / "saved", engine=spark)
+    assert run.records() == pairs
+    assert spark.sparkContext.sequenceFile(str(run.output)).collect() == pairs
+
+
 def test_this_cluster_listens_on_loopback_only(spark):
     word_count().run(InlineText("a"), engine=spark)
     javas = [child for child in psutil.Process().children(recursive=True) if child.name() == "java"]

@@ -119,6 +119,37 @@ def test_a_value_may_be_changed_after_it_was_yielded():
     assert values_of(Job(mapper=grow).run(InlineText("a b c")).records()) == expected
 
 
+def test_the_trace_keeps_a_record_as_it_was_read():
+    def extend(key, items):
+        items.append(2)
+        yield key, items
+
+    run = Job(mapper=extend).run(InlineRecords([("k", [1])]))
+    assert [record.value for record in run.trace.records][:2] == [[1], [1, 2]]
+
+
+class Tree(NamedTuple):
+    name: str
+    children: list["Tree"]
+
+
+def test_a_class_that_holds_its_own_kind():
+    trees = [Tree("a", []), Tree("b", [Tree("c", [Tree("d", [])])])]
+    job, text = yielding(trees)
+    assert values_of(job.run(text).records()) == trees
+
+
+def test_a_total_order_is_sampled_with_the_declared_types():
+    job = Job(
+        mapper=lambda offset, line: [(tuple(line.split()), offset or None)],
+        map_output_types=(tuple[str, ...], int | None),
+        reducers=2,
+    )
+    text = InlineText("b\na b\nc a b\na")
+    records = job.with_total_order(text).run(text).records()
+    assert records == [(("a",), 12), (("a", "b"), 2), (("b",), None), (("c", "a", "b"), 6)]
+
+
 def test_a_counter_arrives_as_a_counter():
     def add(word, stripes):
         yield word, sum(stripes, Counter())
@@ -150,8 +181,12 @@ def test_bytes_and_text(declared, value, data, text):
 def test_sizes_are_those_of_the_bytes():
     rng, type = random.Random(0), writable_for(dict[str | int, list[str] | float | dict[int, None]])
     for _ in range(100):
-        words = [rng.choice("a分😀") * rng.choice([0, 1, 31, 32, 43, 127, 128]) for _ in range(rng.randrange(4))]
-        value = {rng.choice([7, *words]): rng.choice([words, 0.5, {1: None}]) for _ in range(rng.randrange(4))}
+        words = [
+            rng.choice("a分😀") * rng.choice([0, 1, 31, 32, 43, 127, 128]) for _ in range(rng.randrange(4))
+        ]
+        value = {
+            rng.choice([7, *words]): rng.choice([words, 0.5, {1: None}]) for _ in range(rng.randrange(4))
+        }
         assert [type.size(value)] == type.sizes([value]) == [len(type.to_bytes(value))]
 
 
@@ -217,7 +252,9 @@ def test_a_field_is_mended_in_its_class():
         assert advice in refusal(job.run, text)
 
 
-@pytest.mark.parametrize("value, advice", [({1}, "sorted(...)"), (range(2), "list(...)"), ([2**70], "a float")])
+@pytest.mark.parametrize(
+    "value, advice", [({1}, "sorted(...)"), (range(2), "list(...)"), ([2**70], "a float")]
+)
 def test_no_declaration_is_offered_where_none_would_help(value, advice):
     job, text = yielding([value])
     assert advice in (message := refusal(job.run, text)) and "declare" not in message
@@ -252,7 +289,9 @@ def test_views_and_diagnose_take_them():
     job, text = Job(mapper=spread, map_output_types=(str, Node | dict)), InlineText("a\nb a\nc a b")
     assert "{'b': 0.5}" in show.job(text, job).picture.texts
     assert "8c" in show.writables({"a": 1}, {"b": 2}, [], ["a"], ["b"], Bag([1]), Bag([])).picture.texts
-    assert not diagnose(job.replace(reducer=lambda page, values: [(page, Counter(map(str, values)))]), text).findings
+    assert not diagnose(
+        job.replace(reducer=lambda page, values: [(page, Counter(map(str, values)))]), text
+    ).findings
     assert diagnose(job.replace(reducer=first), text).findings
 
 
@@ -271,12 +310,19 @@ def test_files_of_the_first_release_open_and_are_written_the_same(tmp_path):
     records = [(Reading("北京", 1950), Place("a", (1.5, -2.0))), (Reading("b", -1), Place("", (0.0, 1e7)))]
     assert list(read_sequence_file(RELEASED / "classes.seq", types=(Reading, Place))) == records
     assert next(read_sequence_file(RELEASED / "classes.seq"))[1].at == (1.5, -2.0)
-    assert list(read_sequence_file(RELEASED / "tuples.seq")) == [(("a", (1, None)), b"\xff"), (("b", (2, None)), b"")]
+    assert list(read_sequence_file(RELEASED / "tuples.seq")) == [
+        (("a", (1, None)), b"\xff"),
+        (("b", (2, None)), b""),
+    ]
     write_sequence_file(tmp_path / "again", records, sync=b"s" * 16)
     assert (tmp_path / "again").read_bytes() == (RELEASED / "classes.seq").read_bytes()
 
 
 def test_a_dataclass_with_only_generated_methods_is_placed_as_in_the_first_release():
-    places = [(Place(name, (float(n), 0.5)), n) for n, name in enumerate(["ant", "bee", "cat", "dog", "eel", "fox"])]
+    places = [
+        (Place(name, (float(n), 0.5)), n) for n, name in enumerate(["ant", "bee", "cat", "dog", "eel", "fox"])
+    ]
     parts = Job(reducers=2).run(InlineRecords(places)).parts
-    assert [part.read_bytes() for part in parts] == [(RELEASED / f"places-{n}.txt").read_bytes() for n in (0, 1)]
+    assert [part.read_bytes() for part in parts] == [
+        (RELEASED / f"places-{n}.txt").read_bytes() for n in (0, 1)
+    ]

@@ -51,6 +51,7 @@ def lines_of(run):
         {"sort_buffer": 400, "merge_factor": 2, "combiner": add},
         {"input_format": NLineInputFormat()},
         {"sort_key": lambda key: 0},
+        {"sort_key": lambda key: key, "sort_buffer": 400},
         {"stages": {"sort": lambda items, key: sorted(items, key=key)}},
     ],
 )
@@ -112,6 +113,20 @@ def test_a_method_that_fails_is_named(method):
     job = Job(mapper=lambda offset, line: [(Broken("a", offset), 1)], reducers=2)
     message = refusal(job.run, InlineText("a\nb\nc"))
     assert_says(message, f"Broken.{method}", "return self.phone + 1", "Broken(")
+
+
+def test_an_order_that_would_be_lost_is_refused():
+    class Backwards(int):
+        def __lt__(self, other):
+            return self > other
+
+    class Plain:
+        def __lt__(self, other):
+            return False
+
+    for key in Backwards(1), Plain():
+        job = Job(mapper=lambda offset, line, key=key: [(key, 1)])
+        assert_says(refusal(job.run, InlineText("a")), type(key).__name__, "@dataclass")
 
 
 def test_views_and_diagnose_use_them():

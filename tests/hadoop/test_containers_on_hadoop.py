@@ -58,7 +58,8 @@ def test_we_read_and_print_hadoops_maps(folder):
 
 def test_hadoop_reads_our_maps_and_lists(folder):
     ours, theirs = (
-        [line.split("\t")[1] for line in lines_of(folder / name)] for name in ("our-maps.txt", "their-maps.txt")
+        [line.split("\t")[1] for line in lines_of(folder / name)]
+        for name in ("our-maps.txt", "their-maps.txt")
     )
     assert [sorted(line[1:-1].split(", ")) for line in ours] == [
         sorted(line[1:-1].split(", ")) for line in theirs[:-1]
@@ -119,9 +120,14 @@ JOBS = {
 @pytest.mark.parametrize("name", JOBS)
 def test_a_job_gives_hadoops_parts_and_counters(folder, name):
     run = JOBS[name].replace(reducers=3).run(folder / "text")
-    ours, theirs = ([lines_of(part) for part in sorted(out.glob("part-*"))] for out in (run.output, folder / name))
+    ours, theirs = (
+        [lines_of(part) for part in sorted(out.glob("part-*"))] for out in (run.output, folder / name)
+    )
     if name == "stripes":  # Within one bucket of a HashMap, the order is that in which the values came.
-        ours, theirs = ([[sorted(re.split("[{}]|, ", line)) for line in part] for part in parts] for parts in (ours, theirs))
+        ours, theirs = (
+            [[sorted(re.split("[{}]|, ", line)) for line in part] for part in parts]
+            for parts in (ours, theirs)
+        )
     assert ours == theirs
     counters = dict(map(str.split, lines_of(folder / f"{name}.txt")))
     for counter in "MAP_OUTPUT_BYTES", "MAP_OUTPUT_MATERIALIZED_BYTES", "REDUCE_INPUT_GROUPS":

@@ -10,7 +10,8 @@ from typing import Any
 from mrlab import BytesWritable, InlineRecords, IntWritable, Job, Text
 from mrlab.errors import MRLabError, brief, plural
 from mrlab.io.composite import Composite
-from mrlab.io.types import writable_for, writable_of
+from mrlab.io.containers import Array, is_comparable
+from mrlab.io.types import filled_in, writable_for, writable_of
 from mrlab.io.writables import BUILT_IN, Writable
 from mrlab.views.controls import textbox
 from mrlab.views.phases.layout import Box, Cell, Chip, Flow, Label, Page, Row, Table
@@ -26,7 +27,7 @@ def writables_view(values: Sequence[Any], declared: Any) -> View:
     def typed(value: Any) -> Typed:
         if isinstance(value, tuple) and len(value) == 2 and isinstance(value[0], Writable):
             return value[0], value[0].admit(value[1])
-        writable = writable_of(value) if declared is None else writable_for(declared)
+        writable = writable_of(value) if declared is None else filled_in(writable_for(declared), value)
         return writable, writable.admit(value)
 
     given = list(map(typed, values))
@@ -98,7 +99,9 @@ def _draw(values: list[Typed]) -> Page:
         )
     page.add(Table(rows, ["value", "type", "bytes (a length is grey)", "size", "hashCode"]))
     page.left_out(len(values) - MOST_VALUES, "value")
-    if comparable := {type: pairs for type, pairs in by_type.items() if len(pairs) > 1}:
+    if comparable := {
+        type: pairs for type, pairs in by_type.items() if len(pairs) > 1 and is_comparable(type)
+    }:
         page.section("As keys", "they sort in this order:")
         page.add(Table([type.name, _in_order(type, pairs)] for type, pairs in comparable.items()))
     return page
@@ -116,6 +119,10 @@ def _lengths(type: Writable, value: Any) -> Iterator[bool]:
         parts = value if isinstance(value, tuple) else [getattr(value, name) for name in type.names]
         for field, part in zip(type.fields, parts):
             yield from _lengths(field, part)
+    elif isinstance(type, Array):
+        yield from [True] * 4
+        for item in value:
+            yield from _lengths(type.item, item)
     else:
         size = len(type.to_bytes(value))
         body = len(value.encode()) if type is Text else len(value) if type is BytesWritable else size
