@@ -6,7 +6,6 @@ from itertools import chain, islice
 from operator import itemgetter
 from typing import Any, NamedTuple
 
-from mrlab.io import ifile
 from mrlab.io.writables import Types
 from mrlab.stages import Pair
 
@@ -26,7 +25,7 @@ def chunks_of(records: Iterable[tuple[Any, ...]], types: Types, columns: int = 2
     records, count = iter(records), 16
     while rows := list(islice(records, count)):
         found = [list(map(itemgetter(column), rows)) for column in range(columns)]
-        size = sum(ifile.stored_size(type.sizes(column)) for type, column in zip(types, found))
+        size = sum(type.ifile_size(column) for type, column in zip(types, found))
         yield Chunk(found, size)
         count = max(1, min(8 * count, CHUNK_RECORDS, count * CHUNK_BYTES // size))
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from mrlab.io.codecs import Codec
-from mrlab.io.java import ONE_BYTE, vint
+from mrlab.io.java import vint
 from mrlab.io.writables import Types
 
 END = b"\xff\xff"
@@ -31,9 +31,3 @@ def ifile(chunks: Iterable[list[list[Any]]], types: Types, codec: Codec | None =
         checksum = zlib.crc32(data, checksum)
         yield data
     yield checksum.to_bytes(4)
-
-
-def stored_size(sizes: list[int]) -> int:
-    """The room that keys or values of these sizes take in an IFile, each after its length."""
-    lengths = len(sizes) if max(sizes) <= ONE_BYTE else sum(map(len, map(vint, sizes)))
-    return lengths + sum(sizes)

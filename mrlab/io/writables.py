@@ -103,6 +103,13 @@ class Writable:
     def sizes(self, values: list[Any]) -> list[int]:
         return list(map(self.size, values)) if self.width is None else [self.width] * len(values)
 
+    def ifile_size(self, values: list[Any]) -> int:
+        """The room that these take as the keys or values of an IFile, each after its length."""
+        if self.width is not None:
+            return (len(vint(self.width)) + self.width) * len(values)
+        sizes = self.sizes(values)
+        return sum(sizes) + (len(sizes) if max(sizes) <= ONE_BYTE else sum(map(len, map(vint, sizes))))
+
     def hashes(self, values: list[Any]) -> list[int]:
         """Hadoop: hashCode."""
         raise NotImplementedError
@@ -209,6 +216,14 @@ class _Text(Writable):
     def load(self, strings: list[bytes]) -> list[str]:
         whole = super().load
         return [s[1:].decode() if 128 > s[0] == len(s) - 1 else whole([s])[0] for s in strings]
+
+    def ifile_size(self, values: list[str]) -> int:
+        joined = "".join(values)
+        if (
+            max(map(len, values)) * (1 if joined.isascii() else 4) < ONE_BYTE
+        ):  # Each has two one-byte lengths.
+            return len(joined.encode()) + 2 * len(values)
+        return super().ifile_size(values)
 
     def hashes(self, values: list[str]) -> list[int]:
         return hash_bytes(list(map(str.encode, values)))

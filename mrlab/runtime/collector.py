@@ -64,11 +64,10 @@ class Collector(StreamTypes):
 
         return call
 
-    def _once(self, method: Any, *arguments: Any) -> Iterator[Pair]:
+    def _once(self, method: Any, *arguments: Any) -> Iterable[Pair]:
         self.function, self.record = method, None
         self.pairs = _returned(method, *arguments)
-        if (result := (yield from self.pairs)) is not None:
-            _refuse_return(result)
+        return _yielded_only(self.pairs) if inspect.isgenerator(self.pairs) else self.pairs
 
     def checked(self, pairs: Iterable[Any]) -> Iterator[Sized]:
         """A pair that is exactly of its types passes as it is, or as a copy if it could still be changed."""
@@ -136,6 +135,11 @@ def _returned(function: Callable[..., Any], *arguments: Any) -> Iterable[Any]:
     if not isinstance(result, list | Iterator | type({}.items())):
         _refuse_return(result)
     return result
+
+
+def _yielded_only(pairs: Any) -> Iterator[Pair]:
+    if (result := (yield from pairs)) is not None:
+        _refuse_return(result)
 
 
 def _refuse_return(result: Any) -> NoReturn:

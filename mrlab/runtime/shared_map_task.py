@@ -5,11 +5,11 @@ Hadoop: SpillThread. The mapper stays in one process, and both run the code of `
 
 import os
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
-from itertools import chain, islice
+from itertools import chain, islice, repeat
 from operator import itemgetter
 from typing import Any
 
@@ -21,7 +21,7 @@ from mrlab.runtime.map_task import MapTask
 from mrlab.runtime.plan import Plan
 from mrlab.runtime.report import Spill
 from mrlab.runtime.sending import pack
-from mrlab.runtime.sort_buffer import first_few
+from mrlab.runtime.sort_buffer import SortBuffer, first_few
 from mrlab.runtime.sorting import Sorter
 from mrlab.runtime.task import Task
 from mrlab.runtime.watch import Watch
@@ -62,13 +62,23 @@ class SharedMapTask(MapTask):
             if sum(isinstance(result, Future) and not result.done() for result in results) > 1:
                 results.append(MapTask.spill_all(self, chain.from_iterable(load), number))
             else:
-                self._start_other()
-                chunks = (Chunk([list(map(itemgetter(at), rows)) for at in range(3)], 0) for rows in load)
-                stored = replace(self.segment(f"load{number}", 0), codec=None).write(
-                    chunks, self.sorter.types
-                )
-                results.append(self._hand_over(partial(_spill, stored, number)))
+                results.append(self._hand_over(partial(_spill, self._stored(load, f"load{number}"), number)))
         return [spill for result in results for spill in self._finished(result)]
+
+    def spill(self, number: int, buffer: SortBuffer, used: int) -> Spill:
+        """Where a task's only spill is all sorting, the other process takes every second partition."""
+        if self.other or buffer.by_key or buffer.set_aside or self.job.reducers == 1 or used < LEAST_BYTES:
+            return super().spill(number, buffer, used)
+        spill, partitions = Spill(buffer.record_count(), used, [], combined=False), buffer.partitions()
+        handed = {}
+        for n in range(1, len(partitions), 2):
+            rows = [
+                partitions[n][at : at + CHUNK_RECORDS] for at in range(0, len(partitions[n]), CHUNK_RECORDS)
+            ]
+            handed[n] = self._hand_over(partial(_sort, self._stored(rows, f"unsorted{number}"), number, n))
+        results = [handed.get(n) or _sort(pairs, number, n, self) for n, pairs in enumerate(partitions)]
+        spill.segments = list(map(self._finished, results))
+        return spill
 
     def merge_all(self, spills: list[Spill]) -> list[Segment]:
         partitions = range(self.job.reducers)
@@ -95,15 +105,22 @@ class SharedMapTask(MapTask):
             if taken < len(rows):
                 return
 
-    def _start_other(self) -> None:
+    def _stored(self, chunks: Iterable[list[Any]], name: str) -> Segment:
+        columns = ([list(map(itemgetter(at), rows)) for at in range(len(rows[0]))] for rows in chunks)
+        return replace(self.segment(name, 0), codec=None).write(
+            map(Chunk, columns, repeat(0)), self.sorter.types
+        )
+
+    def _other(self) -> Worker:
         if not self.other:
             (folder := self.plan.scratch / f"{self.id}-{self.context.attempt}-other").mkdir()
             self.thread = self.context.resources.enter_context(ThreadPoolExecutor(1))
             self.other = Worker(folder)
             self.context.resources.callback(self.other.stop)
+        return self.other
 
     def _hand_over(self, step: Callable[[MapTask], Any]) -> "Future[Any]":
-        other: Any = self.other
+        other = self._other()
         work = partial(_do_step, self.task, self.context.attempt, self.sorter.types, other.scratch, step)
         printed = other.scratch / "printed"
         return self.thread.submit(
@@ -136,3 +153,8 @@ def _spill(load: Segment, number: int, task: MapTask) -> list[Spill]:
     spills = task.spill_all(load.read(task.sorter.types), number)
     os.remove(load.path)
     return spills
+
+
+def _sort(pairs: Segment | list[Any], number: int, partition: int, task: MapTask) -> Segment:
+    items = list(pairs.read(task.sorter.types)) if isinstance(pairs, Segment) else pairs
+    return task.write(task.segment(f"spill{number}", partition), task.sorter.sort(items))

@@ -55,7 +55,7 @@ class SortBuffer:
 
     def sorted_partitions(self) -> Iterator[Iterable[Any]]:
         earlier, self.set_aside = self.set_aside, []
-        for partition, items in enumerate(self._partitions()):
+        for partition, items in enumerate(self.partitions()):
             in_order = self.sorter.sort(items)
             if earlier:
                 runs = [segments[partition].read(self.sorter.types) for segments in earlier]
@@ -82,7 +82,8 @@ class SortBuffer:
             else ((freeze(key), value, size) for key, value, size in records)
         )
 
-    def _partitions(self) -> list[list[Any]]:
+    def partitions(self) -> list[list[Any]]:
+        """The items of each, in the order that they came."""
         reducers = self.job.reducers
         if self.by_key:
             keys = list(map(itemgetter(1), self.filed) if self.asks_each_pair else self.filed)
@@ -125,7 +126,7 @@ class SortBuffer:
         for record in records:
             if (len(self.filed) if self.by_key else sum(map(len, self.filed.values()))) >= MOST_ITEMS:
                 self.set_aside.append(
-                    [self._stored(*partition) for partition in enumerate(self._partitions())]
+                    [self._stored(*partition) for partition in enumerate(self.partitions())]
                 )
                 self.filed.clear()
             # Once a dict has held a key that is no str, it stores each key's hash, and finds keys sooner.

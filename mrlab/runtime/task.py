@@ -5,7 +5,7 @@ import os
 import sys
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from itertools import chain, compress, islice, repeat
 from operator import length_hint
 from pathlib import Path
@@ -93,7 +93,8 @@ class Task:
     def attempt(self, plan: Plan, number: int) -> Report:
         self.prepare(plan, number)
         self.report.start, began = time.time(), time.perf_counter()
-        with self.guarded(), reporting(plan, self.id, self.share_done):
+        is_brief = self.split and self.split.length < 2**17
+        with self.guarded(), nullcontext() if is_brief else reporting(plan, self.id, self.share_done):
             self.work()
         self.report.seconds = time.perf_counter() - began
         self.report.noted = self.watch.noted

@@ -71,13 +71,14 @@ SWAPPING = Job(mapper=lambda offset, line: [((line, None), offset)], sort_buffer
         SWAPPING.replace(
             partitioner=lambda line, offset, reducers: offset // 1000 % reducers, merge_factor=2
         ),
+        SWAPPING.replace(sort_buffer=7 * 10**6, sort_key=lambda key: key[0][::-1], reducers=5),
         SWAPPING.replace(combiner=Least, reducer=Least, map_output_codec="lz4"),
     ],
-    ids=["value order", "combiner"],
+    ids=["value order", "one large spill", "combiner"],
 )
 def test_spilling_in_a_second_process_changes_nothing(job):
     alone, shared = job.run(ONE_LARGE_SPLIT, workers=1), job.run(ONE_LARGE_SPLIT, fail="m_000000")
-    assert len(alone.trace.maps[0].spills) > 3
+    assert len(spills(alone)) > 3 or job.sort_key
     assert spills(shared) == spills(alone)
     assert contents(shared.output) == contents(alone.output)
     assert shared.counters == alone.counters
