@@ -4,12 +4,12 @@ import dataclasses
 from collections.abc import Iterable, Sequence
 from functools import partial, reduce
 from itertools import repeat
-from operator import add, attrgetter, index, itemgetter
+from operator import add, attrgetter, itemgetter
 from typing import Any
 
 from mrlab.io.hashing import fold
 from mrlab.io.java import int32
-from mrlab.io.own_methods import OwnOrder, call, own_method, with_java_hash
+from mrlab.io.own_methods import OwnOrder, call, own_hash_codes, own_method
 from mrlab.io.writables import Nested, Writable
 
 
@@ -83,8 +83,7 @@ class Composite(Nested):
     def hashes(self, values: list[Any]) -> list[int]:
         """Java's Objects.hash of the fields, unless the class has its own."""
         if self.own_hash:
-            method = with_java_hash(self.own_hash)
-            return [int32(call(lambda key: index(method(key)), "__hash__", value)) for value in values]
+            return own_hash_codes(self.own_hash, values)
         return [int32(fold(codes)) for codes in self._each("hashes", values)]
 
     def texts(self, values: list[Any]) -> list[str]:

@@ -5,10 +5,10 @@ from typing import Any
 
 from mrlab.io.composite import Composite
 from mrlab.io.containers import Array
-from mrlab.io.types import DEFAULTS, annotated_fields
+from mrlab.io.types import annotated_fields
 from mrlab.io.union import OneOf
 from mrlab.io.widening import joined, keep
-from mrlab.io.writables import Nested, Writable
+from mrlab.io.writables import DEFAULTS, Nested, Writable
 
 
 def declaration(type: Writable) -> str:

@@ -2,10 +2,14 @@
 
 import dataclasses
 from collections.abc import Callable
+from operator import index
 from types import FunctionType
 from typing import Any
 
-from mrlab.errors import as_task_error, brief
+from mrlab.errors import MRLabError, as_task_error, brief
+from mrlab.io.hashing import fold
+from mrlab.io.java import int32
+from mrlab.io.writables import DEFAULTS
 
 _SAMPLE: Any = dataclasses.make_dataclass("Sample", [], frozen=True)
 _GENERATED_IN = _SAMPLE.__hash__.__code__.co_qualname.removesuffix("__hash__")
@@ -19,16 +23,25 @@ def own_method(kind: type, name: str) -> FunctionType | None:
     return None
 
 
-def with_java_hash(method: FunctionType) -> FunctionType:
-    """The same code, in which `hash(x)` is x's hashCode. Python's hash of a str differs in every process."""
-    names = {**method.__globals__, "hash": _java_hash}
-    return FunctionType(method.__code__, names, None, method.__defaults__, method.__closure__)
+def own_hash_codes(method: FunctionType, keys: list[Any]) -> list[int]:
+    """Run `__hash__` with `hash` meaning hashCode, as Python's hash of a str differs in every process."""
+    names = {**method.__globals__, "hash": _hash_code}
+    twin = FunctionType(method.__code__, names, None, method.__defaults__, method.__closure__)
+    return [int32(call(lambda key: index(twin(key)), "__hash__", key)) for key in keys]
 
 
-def _java_hash(value: Any) -> int:
-    from mrlab.io.types import writable_of
-
-    return value if type(value) is int else writable_of(value).hash_code(value)
+def _hash_code(value: Any) -> int:
+    if type(value) is int:
+        return int32(value)
+    if type(value) in DEFAULTS:
+        return DEFAULTS[type(value)].hash_code(value)
+    if not (isinstance(value, tuple | list) or dataclasses.is_dataclass(value)):
+        raise MRLabError(f"{brief(value)} has no hashCode. Hash a str, a number or a tuple of them.")
+    if method := own_method(type(value), "__hash__"):
+        return own_hash_codes(method, [value])[0]
+    if dataclasses.is_dataclass(value):
+        value = [getattr(value, field.name) for field in dataclasses.fields(value)]
+    return int32(fold(map(_hash_code, value)))
 
 
 def call(method: Callable[..., Any], stage: str, key: Any, *others: Any) -> Any:

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import lru_cache
-from numbers import Integral, Real
 from types import UnionType
 from typing import Any
 
@@ -15,13 +14,7 @@ from mrlab.io.composite import Composite, field_names
 from mrlab.io.containers import Array, Map
 from mrlab.io.union import UNKNOWN, OneOf
 from mrlab.io.widening import OnClash, either, joined, keep, refuse
-from mrlab.io.writables import Types, Unfit, Writable
-
-DEFAULTS: dict[Any, Writable] = {
-    str: w.Text, bool: w.BooleanWritable, int: w.LongWritable, float: w.DoubleWritable,
-    bytes: w.BytesWritable, type(None): w.NullWritable, bytearray: w.BytesWritable,
-    memoryview: w.BytesWritable, Integral: w.LongWritable, Real: w.DoubleWritable,
-}  # fmt: skip
+from mrlab.io.writables import DEFAULTS, Types, Unfit, Writable
 
 
 def writable_of(value: Any, on_clash: OnClash = refuse) -> Writable:

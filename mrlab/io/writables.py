@@ -6,6 +6,7 @@ one, and user code sees plain `str`, `int` and so on. A method with a plural nam
 
 import math
 import struct
+from array import array
 from collections.abc import Sequence
 from contextlib import suppress
 from numbers import Integral, Real
@@ -284,10 +285,7 @@ class _Fixed(Writable):
     def total(self, values: Any) -> int:
         if countOf(map(type, values), self.kind) != len(values):
             raise TypeError
-        try:
-            return len(struct.pack(f"{len(values)}{self.code}", *values))
-        except (struct.error, OverflowError):
-            raise TypeError from None
+        return len(values) * self.layout.size
 
     def dump(self, values: list[Any]) -> list[bytes]:
         return list(map(self.layout.pack, values))
@@ -331,6 +329,14 @@ class _Integer(_Fixed):
         if type(value) is int and self.least <= value <= self.most:
             return self._size
         raise TypeError
+
+    def total(self, values: Any) -> int:
+        if countOf(map(type, values), int) != len(values):
+            raise TypeError
+        try:
+            return len(array(self.code, values)) * self._size
+        except OverflowError:
+            raise TypeError from None
 
     def hashes(self, values: list[int]) -> list[int]:
         return [value if -(2**31) <= value < 2**31 else int32(value) for value in values]
@@ -468,6 +474,13 @@ BooleanWritable = _Boolean("BooleanWritable", "?")
 NullWritable = _Null("NullWritable")
 
 BUILT_IN = {value.java_class: value for value in list(globals().values()) if isinstance(value, Writable)}
+
+DEFAULTS: dict[Any, Writable] = {
+    str: Text, bool: BooleanWritable, int: LongWritable, float: DoubleWritable, bytes: BytesWritable,
+    type(None): NullWritable, bytearray: BytesWritable, memoryview: BytesWritable,
+    Integral: LongWritable, Real: DoubleWritable,
+}  # fmt: skip
+"""What a value of each class is stored as, unless another type is declared."""
 
 Types = tuple[Writable, Writable]
 """The type of a stream's keys, and of its values."""

@@ -74,6 +74,19 @@ def test_hash_of_a_str_is_javas_so_that_every_process_agrees():
     assert parts == [[line for line in LINES if java_hash(line[0].lower()) % 3 == n] for n in range(3)]
 
 
+def test_hash_of_a_tuple_is_javas_objects_hash():
+    class Visit(NamedTuple):
+        flow: Flow
+        day: int
+        note: str
+
+        def __hash__(self):
+            return hash((self.flow, self.day))
+
+    visit = Visit(Flow("A", 1), -5, "ignored")
+    assert writable_of(visit).hash_code(visit) == 31 * (31 + 128) - 5
+
+
 def test_workers_use_all_three():
     class Flow(NamedTuple):
         phone: str
