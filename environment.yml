@@ -11,7 +11,6 @@ dependencies:
   - ipywidgets>=8.1
   - jupyterlab>=4.2
   - latex2mathml>=3.77
-  - loky>=3.5
   - matplotlib-base>=3.8.4
   - nbconvert>=7.16
   - nbval>=0.11

@@ -40,6 +40,8 @@ def large(scratch: Path) -> None:
         (folder / "text.txt").write_bytes(text * copies)
         (folder / "text.gz").write_bytes(gzip.compress(text, 1) * copies)
         inputs.random_lines(folder, random.Random(0), copies)
+        pairs = (f"{n * 7919 % 10_000_019:x}\t{n}" for n in range(int(6.9e6 * copies)))
+        inputs.save(folder / "pairs.txt", pairs)
     print(
         "| Work, with one reducer | 100 MB | 1 GB | Ratio | Largest process at 1 GB |\n|---|---|---|---|---|"
     )
@@ -47,6 +49,7 @@ def large(scratch: Path) -> None:
         ("Word count", "count", "text.txt"),
         ("Word count of a gzip file", "count", "text.gz"),
         ("Sort", "sort", "lines.txt"),
+        ("Distinct tuple keys under a `sort_key`", "dearest", "pairs.txt"),
         ("Every line under one key", "hot-key", "text.txt"),
     ]:
         results = []
