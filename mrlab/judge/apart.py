@@ -2,7 +2,6 @@
 
 import copyreg
 import linecache
-import os
 import random
 import sys
 import threading
@@ -182,7 +181,7 @@ def _family(process: Any) -> list[Any]:
 def _usage(process: Any) -> Iterator[tuple[float, int]]:
     """The seconds spent since the last look, and the most memory that one of the family holds.
 
-    Waiting for a core on a busy machine is not time spent. Windows calls every process running, so there it is.
+    Waiting for a core on a busy machine is not time spent. Only Linux tells that from sleeping.
     """
     import psutil
 
@@ -195,9 +194,6 @@ def _usage(process: Any) -> Iterator[tuple[float, int]]:
             with suppress(psutil.Error), one.oneshot():
                 before, worked[one.pid] = worked.get(one.pid, 0), sum(one.cpu_times()[:2])
                 seconds, memory = max(seconds, worked[one.pid] - before), max(memory, one.memory_info().rss)
-                running |= os.name != "nt" and one.status() in (
-                    psutil.STATUS_RUNNING,
-                    psutil.STATUS_DISK_SLEEP,
-                )
+                running |= psutil.LINUX and one.status() in (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
         before, last = last, time.monotonic()
         yield seconds if running else min(last - before, 1), memory  # A laptop may have slept.
