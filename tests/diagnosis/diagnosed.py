@@ -1,8 +1,10 @@
 """Small jobs and inputs that the tests of `diagnose` share."""
 
 import random
+from collections import Counter
+from itertools import pairwise
 
-from mrlab import HashPartitioner, InlineText, Job
+from mrlab import HashPartitioner, InlineText, Job, Mapper, Reducer
 from mrlab.diagnosis.examine import OTHER_PROCESSES, TIME_LIMIT, _examine
 from mrlab.judge.apart import HASH_SEED
 from mrlab.judge.process import call_in, other_process
@@ -66,3 +68,30 @@ def first_field(key):
 
 def by_first_field(key, value, reducers):
     return HashPartitioner()(key[0], value, reducers)
+
+
+def neighbours(offset, line):
+    for left, right in pairwise(line.split()):
+        yield (left, "*"), 1
+        yield (left, right), 1
+
+
+class Share(Reducer):
+    def reduce(self, pair, counts):
+        if pair[1] == "*":
+            self.total = sum(counts)
+        else:
+            yield pair, sum(counts) / self.total
+
+
+def tally_of_a_class():
+    class Counting(Mapper):
+        counts = Counter()
+
+        def map(self, offset, line):
+            self.counts.update(line.split())
+
+        def cleanup(self):
+            yield from self.counts.items()
+
+    return Counting

@@ -3,10 +3,9 @@
 import re
 import zlib
 from collections import Counter
-from itertools import pairwise
 
 import pytest
-from diagnosed import add, examined, mean, report_on, words
+from diagnosed import Share, add, examined, mean, neighbours, report_on, tally_of_a_class, words
 
 from mrlab import (
     FileInputFormat,
@@ -186,18 +185,11 @@ def first_come():
 
 @case("leaked-state")
 def tally_of_the_class():
-    class Shared(Mapper):
-        tally = Counter()
-
-        def map(self, offset, line):
-            self.tally.update(line.split())
-
-        def cleanup(self):
-            yield from self.tally.items()
+    Shared = tally_of_a_class()
 
     class Own(Shared):
         def setup(self):
-            self.tally = Counter()
+            self.counts = Counter()
 
     return COUNT.replace(mapper=Shared), "create it in `setup()`", COUNT.replace(mapper=Own), COUNTS
 
@@ -299,20 +291,6 @@ def commonest_word():
             yield from Counter({word: sum(counts) for word, counts in groups}).most_common(1)
 
     return COUNT.replace(reducer=Commonest, reducers=3), "`reducers=1`", None, [("ox", 3)]
-
-
-def neighbours(offset, line):
-    for left, right in pairwise(line.split()):
-        yield (left, "*"), 1
-        yield (left, right), 1
-
-
-class Share(Reducer):
-    def reduce(self, pair, counts):
-        if pair[1] == "*":
-            self.total = sum(counts)
-        else:
-            yield pair, sum(counts) / self.total
 
 
 SHARES = [(("ant", "cat"), 0.5), (("ant", "ox"), 0.5), (("bee", "ox"), 1.0), (("ox", "ant"), 1.0)]

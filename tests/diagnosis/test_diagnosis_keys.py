@@ -14,6 +14,7 @@ import pytest
 from diagnosed import (
     READINGS,
     TEXT,
+    Share,
     add,
     advice,
     by_city_and_day,
@@ -21,6 +22,7 @@ from diagnosed import (
     examined,
     first_field,
     kinds,
+    neighbours,
     report_on,
     temperatures,
     words,
@@ -200,18 +202,6 @@ def test_a_global_result_gets_advice_with_one_reducer_and_a_finding_with_more():
 
 
 def test_order_inversion_needs_its_partitioner():
-    def pairs(offset, line):
-        for left, right in itertools.pairwise(line.split()):
-            yield (left, "*"), 1
-            yield (left, right), 1
-
-    class Share(Reducer):
-        def reduce(self, pair, counts):
-            if pair[1] == "*":
-                self.total = sum(counts)
-            else:
-                yield pair, sum(counts) / self.total
-
-    job = {"mapper": pairs, "combiner": add, "reducer": Share, "reducers": 3}
+    job = {"mapper": neighbours, "combiner": add, "reducer": Share, "reducers": 3}
     assert kinds(partitioner=by_first_field, **job) == []
     assert kinds(**job) == ["reducer-count"]

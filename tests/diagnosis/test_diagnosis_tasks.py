@@ -11,7 +11,7 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from diagnosed import READINGS, TEXT, add, advice, examined, kinds, mean, report_on, words
+from diagnosed import READINGS, TEXT, add, advice, examined, kinds, mean, report_on, tally_of_a_class, words
 
 from mrlab import (
     CombineTextInputFormat,
@@ -57,16 +57,7 @@ def with_flag():
 
 
 def with_class_attribute():
-    class Counting(Mapper):
-        counts = Counter()
-
-        def map(self, offset, line):
-            self.counts.update(line.split())
-
-        def cleanup(self):
-            yield from self.counts.items()
-
-    return {"mapper": Counting, "reducer": add}
+    return {"mapper": tally_of_a_class(), "reducer": add}
 
 
 def with_closure():
