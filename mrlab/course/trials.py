@@ -166,6 +166,10 @@ class Trial:
 
     def _stopped(self, outcome: Outcome) -> Verdict:
         case, is_model = outcome.yielded[-1] if outcome.yielded else _Running({})
+        if is_model and sys.platform == "emscripten" and "raised MRLabError: " in outcome.stopped:
+            raise MRLabError(
+                outcome.stopped.partition(": ")[2]
+            )  # It needs what a browser lacks, and says so.
         if is_model:
             text = f"The exercise is at fault, not you: on this input its model answer {outcome.stopped}."
             return Verdict("wrong", text, _rows(case, {}, ""))
