@@ -1,13 +1,11 @@
 """The cure for a type error, as code to paste."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Sequence
 
 from mrlab.io.composite import Composite
 from mrlab.io.containers import Array
 from mrlab.io.types import annotated_fields
-from mrlab.io.union import OneOf
-from mrlab.io.widening import joined, keep
+from mrlab.io.union import UNKNOWN, OneOf
 from mrlab.io.writables import DEFAULTS, Nested, Writable
 
 
@@ -30,19 +28,24 @@ def declaration(type: Writable) -> str:
     return f"{name}[{', '.join(one or 'object' for one in inner)}{ending}]"
 
 
-def how_to_declare(option: str, old: Any, wanted: Any) -> str:
+def how_to_declare(option: str, old: Sequence[Writable], wanted: Sequence[Writable], inferred: bool) -> str:
     """What to write so that a stream whose types were `old` takes the `wanted` ones; "" if nothing would help."""
-    fields = dict.fromkeys(field for type in wanted for field in _fields_to_annotate(type))
-    steps = [f"in class {kind} annotate the field as `{field}`" for kind, field in fields]
+    known = set(_fields(old))
+    steps = [
+        f"in class {kind.__name__} annotate the field as `{name}: {text}`"
+        for kind, name, text in dict.fromkeys(_fields(wanted))
+        if not (hint := annotated_fields(kind).get(name))
+        or (declaration(hint) != text and (kind, name, text) not in known)
+    ]
     before, after = (", ".join(map(declaration, types)) for types in (old, wanted))
-    return ", and ".join(steps + [f"declare {option}=({after})"] * (before != after))
+    if inferred or (before != after and UNKNOWN not in old):
+        steps.append(f"declare {option}=({after})")
+    return ", and ".join(steps)
 
 
-def _fields_to_annotate(type: Writable) -> Iterator[tuple[str, str]]:
-    if isinstance(type, Composite):
-        hints = annotated_fields(type.kind)
-        for name, field in zip(type.names, type.fields):
-            if name not in hints or declaration(joined(hints[name], field, keep)) != declaration(field):
-                yield type.kind.__name__, f"{name}: {declaration(field)}"
-    for inner in type.inner:
-        yield from _fields_to_annotate(inner)
+def _fields(types: Sequence[Writable]) -> Iterator[tuple[type, str, str]]:
+    """Each class's fields at any depth, with their declarations."""
+    for type in types:
+        if isinstance(type, Composite):
+            yield from ((type.kind, name, declaration(field)) for name, field in zip(type.names, type.fields))
+        yield from _fields(type.inner)

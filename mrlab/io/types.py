@@ -105,6 +105,8 @@ def writable_for(declared: Any) -> Writable:
         return w.NullWritable
     if origin is typing.Annotated:
         return writable_for(next((a for a in arguments if isinstance(a, Writable)), arguments[0]))
+    if origin is typing.Literal and len(set(map(type, arguments))) == 1:
+        return writable_for(type(arguments[0]))
     if arguments and origin in (typing.Union, UnionType):
         return OneOf(map(writable_for, arguments))
     if origin is list and len(arguments) < 2 or origin is tuple and arguments[1:] == (...,):

@@ -60,7 +60,7 @@ class OneOf(Nested):
             try:
                 return member.admit(value)
             except Unfit:
-                if type(value) is member.kind and member.kind in self._tag_by_kind:
+                if len(self.inner) == 1 or type(value) is member.kind and member.kind in self._tag_by_kind:
                     raise
         self._refuse(value, "one of those types")
 

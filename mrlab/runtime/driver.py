@@ -69,7 +69,7 @@ def agreed_types(reports: Sequence[Report]) -> Types | None:
             first = next((one for one, its in typed if its == agreed), typed[0][0])
             raise MRLabError(
                 f"Type mismatch between tasks: {first.label} yielded {agreed}, but {report.label} yielded {types}. "
-                f"Yield the same types everywhere (0.0 is a float, 0 is not), or {how_to_declare(option, (), wanted)}."
+                f"Yield the same types everywhere (0.0 is a float, 0 is not), or {how_to_declare(option, agreed, wanted, True)}."
             ) from None
     return agreed
 

@@ -81,8 +81,9 @@ class StreamTypes:
         option = "map_output_types" if self.is_shuffled else "output_types"
         declaring = how_to_declare(
             option if self.role in ("mapper", "combiner", "reducer") else "types",
-            () if isinstance(error, Clash) else types if self.types else wanted,
+            types,
             wanted,
+            inferred=isinstance(error, Clash),
         )
         phrase = f"Type mismatch in {name} from map" if self.role == "mapper" else f"wrong {name} class"
         expected = f"expected {types[side]}, " if self.types else ""

@@ -246,6 +246,7 @@ def test_a_field_is_mended_in_its_class():
     for values, advice in [
         ([Node(None, [])], "in class Node annotate the field as `rank: float | None`"),
         ([Node(1.0, [7])], "`links: list[str | int]`"),
+        ([Bag([1]), Bag([0.5])], "`items: list[float]`"),
         ([Pair("a", 1), Pair("b", None)], "`size: int | None`"),
     ]:
         job, text = yielding(values)
