@@ -66,10 +66,11 @@ def agreed_types(reports: Sequence[Report]) -> Types | None:
             wanted = [
                 reduce(partial(joined, on_clash=either), side) for side in zip(*(its for _, its in typed))
             ]
+            declaring = how_to_declare(option, agreed, wanted, inferred=True)
             first = next((one for one, its in typed if its == agreed), typed[0][0])
             raise MRLabError(
                 f"Type mismatch between tasks: {first.label} yielded {agreed}, but {report.label} yielded {types}. "
-                f"Yield the same types everywhere (0.0 is a float, 0 is not), or {how_to_declare(option, agreed, wanted, True)}."
+                f"Yield the same types everywhere (0.0 is a float, 0 is not), or {declaring}."
             ) from None
     return agreed
 
