@@ -1,5 +1,6 @@
 """On a student's own input, no phase view gives an untrue count, and none hides what it has room for."""
 
+import os
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -150,6 +151,15 @@ def test_compare_sees_other_bytes_under_one_name_and_size():
     view = show.compare(COUNT.run(InlineText("a b")), COUNT.run(InlineText("a c")))
     assert view.picture.title == "1 thing changed; the output is different"
     assert "|input|input.txt (3)|input.txt (3)|other bytes|" in said(view)
+
+
+def test_compare_sees_a_file_that_was_written_again(tmp_path):
+    runs = []
+    for second, text in enumerate([b"a b", b"a c"]):
+        (tmp_path / "a.txt").write_bytes(text)
+        os.utime(tmp_path / "a.txt", (second, second))
+        runs.append(COUNT.run(tmp_path))
+    assert "|a.txt (3)|a.txt (3)|written again|" in said(show.compare(*runs))
 
 
 def test_compare_sees_a_function_that_was_written_again():

@@ -38,7 +38,7 @@ def compare_view(runs: Sequence[Run], names: Sequence[str]) -> View:
         changed = plural(changes, "thing") if changes else "No setting or counter"
         page = Page(f"{changed} changed; the output is {verdict}")
         shown = [row for row in rows if row.change or unchanged]
-        table = [*map(_cells, shown[:MOST_ROWS]), [Label("records in each part file"), *_parts(runs)]]
+        table = [*map(_cells, shown[:MOST_ROWS]), [Label("records that each task wrote"), *_parts(runs)]]
         if any(only):
             lacking = (Flow(map(Chip, pairs), len(pairs), rows=4) for pairs in only)
             table.append([Label("output that the other lacks", "bad", bold=True), *lacking])
@@ -56,6 +56,8 @@ def _input(runs: Sequence[Run]) -> Row:
     change = "other files" * (before != after)
     with suppress(OSError):  # A file may have gone since.
         for one, other in zip(*(run.trace.files for run in runs)):
+            if not change and one.path == other.path and one.modified != other.modified:
+                change = "written again"
             if not change and not filecmp.cmp(one.path, other.path, shallow=False):
                 change = "other bytes"
     return Row("input", [listed(before, 3), listed(after, 3)], change)

@@ -61,9 +61,7 @@ def _splits(subject: Subject) -> Iterator[Cell]:
         yield Note(str(error).splitlines()[0], "bad")
         return
     for number, (split, format) in enumerate(splits[:MOST_SPLITS]):
-        cells = [
-            read_piece(format, piece, subject.job.conf).records() for piece in split.pieces[:MOST_SPLITS]
-        ]
+        cells = [read_piece(subject.job, format, piece).records() for piece in split.pieces[:MOST_SPLITS]]
         if (more := len(split.pieces) - len(cells)) > 0:
             cells.append(Note(f"and {more:,} more of its pieces"))
         yield Table([[Label(f"split {number}", "muted"), stack(*cells)]])

@@ -90,7 +90,7 @@ def _draw(subject: Subject, **options: Any) -> Page:
             break
         if piece.path != path:
             rows.append([Label(piece.name, bold=True, most=120), _whole_file(piece, its_format)])
-        reading = read_piece(its_format, piece, subject.job.conf)
+        reading = read_piece(subject.job, its_format, piece)
         told = ", ".join(_TOLD[zone].format(len(span)) for zone, span in reading.zones.items() if span)
         lane = list(_strips(reading, its_format))
         name = stack(Label(f"split {number}", bold=True), Label(f"{piece.start}+{piece.length}", "muted"))

@@ -1,14 +1,13 @@
 """What one record reader does with one split, found by running it."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import Any
 
-from mrlab import FileInputFormat, FileSplit, MRLabError
+from mrlab import FileInputFormat, FileSplit, Job, MRLabError
 from mrlab.formats.readers import Place, read_split
 from mrlab.io.codecs import codec_of
-from mrlab.runtime.context import Context
+from mrlab.job.inputs import ready_for
+from mrlab.runtime.plan import task_context
 from mrlab.views.phases.layout import Cell, Chip, Flow, Label, Note, stack
 
 MOST_RECORDS = 1_000_000
@@ -39,10 +38,8 @@ class Reading:
         return stack(found, Note(self.problem, "bad")) if self.problem else found
 
 
-def read_piece(
-    format: FileInputFormat, piece: FileSplit, conf: Mapping[str, Any] | None = None, kept: int = 40
-) -> Reading:
-    reading, context = Reading(piece), Context(conf or {}, split=piece)
+def read_piece(job: Job, format: FileInputFormat, piece: FileSplit, kept: int = 40) -> Reading:
+    reading, context = Reading(piece), task_context(ready_for(job, []), split=piece)
     records = read_split(format, piece, context)
     try:
         for reading.count, pair in enumerate(islice(records, MOST_RECORDS), 1):

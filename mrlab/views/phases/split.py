@@ -6,7 +6,7 @@ from dataclasses import replace
 from math import ceil
 from typing import Any
 
-from mrlab import CombineFileInputFormat, FileInputFormat, FileSplit, NLineInputFormat
+from mrlab import CombineFileInputFormat, FileInputFormat, FileSplit, Job, NLineInputFormat
 from mrlab.errors import plural
 from mrlab.formats.listing import InputFile
 from mrlab.formats.splits import Split
@@ -50,30 +50,34 @@ def formatted(subject: Subject, format: Any = None, **options: Any) -> Subject:
 def _draw(subject: Subject, **options: Any) -> Page:
     subject = formatted(subject, **options)
     found = subject.found()
-    splits, files = [split for split, _ in found.splits], found.files[:MOST_FILES]
-    format = found.splits[0][1] if splits else subject.job.input_format
     page = Page(
         f"{plural(sum(file.size for file in found.files), 'byte')} in {plural(len(found.files), 'file')}: "
-        f"{plural(len(splits), 'split')}, so {plural(len(splits), 'map task')}"
+        f"{plural(len(found.splits), 'split')}, so {plural(len(found.splits), 'map task')}"
     )
-    _rule(page, format)
-    pieces = defaultdict(list)
-    for number, split in enumerate(splits):
-        for piece in split.pieces:
-            pieces[piece.path].append((number, piece))
-    ends = (piece.end for file in files for _, piece in pieces[file.path])
-    size = max([26, *(file.size for file in files), *ends])
-    page.add(Table((_ruler(file, pieces[file.path], format, size) for file in files), ruled=True))
-    page.left_out(len(found.files) - len(files), "file")
-    if isinstance(format, CombineFileInputFormat):
-        _packing(page, splits, format.max_split_size)
-    elif "split" in subject.job.stages:
-        page.note("The job's own split stage made these cuts.")
-    elif _by_formula(format):
-        cut = (pieces[file.path] for file in files if format.is_splitable(file.path))
-        _slop(page, [some[-1][1] for some in cut if some], format.split_size())
-    if whole := [file.name for file in found.files if not format.is_splitable(file.path)]:
-        page.note(f"Not splitable, so never cut: {listed(whole)}.")
+    formats = list({id(format): format for _, format in found.splits}.values()) or [subject.job.input_format]
+    for format in formats:
+        splits = {number: split for number, (split, its) in enumerate(found.splits) if its is format}
+        pieces = defaultdict(list)
+        for number, split in splits.items():
+            for piece in split.pieces:
+                pieces[piece.path].append((number, piece))
+        files = [file for file in dict.fromkeys(found.files) if file.path in pieces or len(formats) == 1]
+        if len(formats) > 1:
+            page.section(type(format).__name__)
+        _rule(page, format)
+        shown = files[:MOST_FILES]
+        size = max([26, *(file.size for file in shown), *(p.end for f in shown for _, p in pieces[f.path])])
+        page.add(Table((_ruler(file, pieces[file.path], format, size) for file in shown), ruled=True))
+        page.left_out(len(files) - len(shown), "file")
+        if isinstance(format, CombineFileInputFormat):
+            _packing(page, splits, format.max_split_size)
+        elif "split" in subject.job.stages:
+            page.note("The job's own split stage made these cuts.")
+        elif _by_formula(format):
+            cut = (pieces[file.path] for file in shown if format.is_splitable(file.path))
+            _slop(page, [some[-1][1] for some in cut if some], format.split_size())
+        if whole := [file.name for file in files if not format.is_splitable(file.path)]:
+            page.note(f"Not splitable, so never cut: {listed(whole)}.")
     if found.skipped:
         page.note(f"Passed over as hidden: {listed(found.skipped)}.")
     return page
@@ -109,7 +113,9 @@ def _ruler(
     total, legible = plural(file.size, "byte"), size <= MOST_BYTES and not codec_of(file.path)
     rows: dict[str, list[Span]] = {}
     if isinstance(format, NLineInputFormat) and legible:
-        lines = read_piece(format, FileSplit(file.path, 0, file.size, file.name), kept=MOST_BYTES).places
+        lines = read_piece(
+            Job(), format, FileSplit(file.path, 0, file.size, file.name), kept=MOST_BYTES
+        ).places
         rows["lines"] = _boxes("line", [line.start for line in lines], file.size, first=1)
     elif _by_formula(format):
         rows["blocks"] = _boxes("block", range(0, file.size, format.block_size), file.size)
@@ -171,14 +177,14 @@ def _slop(page: Page, lasts: list[FileSplit], size: int) -> None:
         )
 
 
-def _packing(page: Page, splits: list[Split], most: int | None) -> None:
-    shown = splits[:MOST_FILES]
-    size = max([26, *(split.length for split in shown)])
+def _packing(page: Page, splits: dict[int, Split], most: int | None) -> None:
+    shown = list(splits.items())[:MOST_FILES]
+    size = max([26, *(split.length for _, split in shown)])
     marks: list[Span] = [(most, 0, Mark())] if most and most <= size else []
     full = f" The line is at {most:,} bytes." if marks else ""
     page.section("Packed", f"Click a split to see where its pieces came from.{full}")
     rows: list[list[Cell | str]] = []
-    for number, split in enumerate(shown):
+    for number, split in shown:
         boxes = [(piece.length, _split(number, repr(piece), piece.name)) for piece in split.pieces]
         if len(boxes) > MOST_BOXES:
             boxes = [(split.length, _split(number, plural(len(boxes), "piece")))]

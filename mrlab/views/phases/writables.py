@@ -5,14 +5,15 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, fields, is_dataclass
+from itertools import cycle
 from typing import Any
 
-from mrlab import BytesWritable, InlineRecords, IntWritable, Job, Text
+from mrlab import BytesWritable, InlineRecords, Job, Text
 from mrlab.errors import MRLabError, brief, plural
-from mrlab.io.composite import Composite
-from mrlab.io.containers import Array, is_comparable
+from mrlab.io.containers import is_comparable
 from mrlab.io.types import filled_in, writable_for, writable_of
-from mrlab.io.writables import BUILT_IN, Writable
+from mrlab.io.union import OneOf
+from mrlab.io.writables import BUILT_IN, Nested, Writable
 from mrlab.views.controls import textbox
 from mrlab.views.phases.layout import Box, Cell, Chip, Flow, Label, Page, Row, Table
 from mrlab.views.view import View
@@ -42,14 +43,18 @@ def writables_view(values: Sequence[Any], declared: Any) -> View:
     return View(draw, text=textbox("Values", "\n".join(lines), rows=4))
 
 
-def _classes(value: Any) -> Iterator[type]:
-    """The classes of a value and of all that it holds."""
-    yield type(value)
+def _parts(value: Any) -> list[Any]:
+    """What a value holds: fields, items, or keys and values in turn."""
     if is_dataclass(value):
-        value = [getattr(value, field.name) for field in fields(value)]
-    for part in (
-        value.items() if isinstance(value, dict) else value if isinstance(value, tuple | list) else ()
-    ):
+        return [getattr(value, field.name) for field in fields(value)]
+    if isinstance(value, dict):
+        return [side for entry in value.items() for side in entry]
+    return list(value) if isinstance(value, tuple | list) else []
+
+
+def _classes(value: Any) -> Iterator[type]:
+    yield type(value)
+    for part in _parts(value):
         yield from _classes(part)
 
 
@@ -90,14 +95,14 @@ def _draw(values: list[Typed]) -> Page:
     for number, (type, value) in enumerate(values[:MOST_VALUES]):
         by_type[type].append((value, number))
         data, chip = type.to_bytes(value), Chip((value,), tags=[f"value{number}"])
-        fills = ("shade" if is_length else "accent-tint" for is_length in _lengths(type, value))
+        fills = ("shade" if frames else "accent-tint" for frames in _framing(type, data))
         digits = Flow(
             (_Byte([f"{byte:02x}"], fill, None) for byte, fill in zip(data, fills)), len(data), 3, gap=2
         )
         rows.append(
             [chip, type.name, digits, len(data), Label(str(type.hash_code(value)), mono=True, anchor="end")]
         )
-    page.add(Table(rows, ["value", "type", "bytes (a length is grey)", "size", "hashCode"]))
+    page.add(Table(rows, ["value", "type", "bytes (a length or a type's tag is grey)", "size", "hashCode"]))
     page.left_out(len(values) - MOST_VALUES, "value")
     if comparable := {
         type: pairs for type, pairs in by_type.items() if len(pairs) > 1 and is_comparable(type)
@@ -109,21 +114,19 @@ def _draw(values: list[Typed]) -> Page:
 
 def _in_order(type: Writable, pairs: list[tuple[Any, int]]) -> Cell:
     """A real job sorts them."""
-    records = Job().run(InlineRecords(pairs, (type, IntWritable))).records()
+    records = Job().run(InlineRecords(pairs, (type, int))).records()
     return Flow((Chip((value,), tags=[f"value{number}"]) for value, number in records), rows=2)
 
 
-def _lengths(type: Writable, value: Any) -> Iterator[bool]:
-    """For each byte, whether it only says how many follow."""
-    if isinstance(type, Composite):
-        parts = value if isinstance(value, tuple) else [getattr(value, name) for name in type.names]
-        for field, part in zip(type.fields, parts):
-            yield from _lengths(field, part)
-    elif isinstance(type, Array):
-        yield from [True] * 4
-        for item in value:
-            yield from _lengths(type.item, item)
-    else:
-        size = len(type.to_bytes(value))
-        body = len(value.encode()) if type is Text else len(value) if type is BytesWritable else size
-        yield from (at < size - body for at in range(size))
+def _framing(type: Writable, data: bytes) -> list[bool]:
+    """For each byte, whether it only says how much follows, or of what type."""
+    value, end = type.read(data, 0)
+    if not isinstance(type, Nested):
+        body = len(value.encode()) if type is Text else len(value) if type is BytesWritable else end
+        return [at < end - body for at in range(end)]
+    flags, parts = [True] * end, [value] if isinstance(type, OneOf) else _parts(value)
+    for inner, part in reversed(list(zip(cycle([type] if isinstance(type, OneOf) else type.inner), parts))):
+        member = inner.inner[inner.tag(part)] if isinstance(inner, OneOf) else inner
+        end = data.rindex(own := member.to_bytes(part), 0, end)
+        flags[end : end + len(own)] = _framing(member, own)
+    return flags
