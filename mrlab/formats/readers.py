@@ -62,7 +62,7 @@ def read_split(input_format: Any, split: Split, context: Any) -> Iterator[Pair]:
     """The records of a split, from a new reader for each of its pieces."""
     for piece in split.pieces:
         context.cursor.begin(piece)
-        with blame("record reader"):
+        with context.fatal(), blame("record reader"):
             reader = input_format.create_record_reader(piece, context)
             if not isinstance(reader, RecordReader):
                 wanted = "create_record_reader must yield (key, value) pairs"

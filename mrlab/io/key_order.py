@@ -1,6 +1,7 @@
 """The order of a job's keys, and which of them share a group: what sort, merge and group compare."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from functools import cmp_to_key, total_ordering
 from typing import Any
 
@@ -38,7 +39,9 @@ def ranking(key_type: Writable, sort_key: KeyFunction | None = None) -> KeyFunct
     return rank
 
 
-def grouping(key_type: Writable, group_key: KeyFunction | None = None) -> KeyFunction | None:
+def grouping(
+    key_type: Writable, group_key: KeyFunction | None = None, failing: Callable[[], Any] = nullcontext
+) -> KeyFunction | None:
     """The function whose result changes where a new group starts; None if that is the key itself."""
     if group_key is None:
         return None if key_type.is_plain else key_type.freeze
@@ -48,7 +51,8 @@ def grouping(key_type: Writable, group_key: KeyFunction | None = None) -> KeyFun
             result = group_key(key)
             return _LAST if result != result else result
         except Exception as error:
-            raise _failure(error, "group_key", key) from error
+            with failing():
+                raise _failure(error, "group_key", key) from error
 
     return mark
 

@@ -16,7 +16,7 @@ from types import FunctionType, ModuleType
 from typing import Any
 
 from mrlab.runtime.sending import is_learners_own
-from mrlab.runtime.variables import NotSafeToSpread, Variables
+from mrlab.runtime.variables import Variables
 
 _CHANGES = {
     "add", "append", "appendleft", "extend", "insert", "setdefault", "update", "pop", "remove", "discard",
@@ -35,12 +35,9 @@ class Code:
     """The learner's functions and classes that can be reached from a job."""
 
     def __init__(self, job: Any) -> None:
-        found: list[Any] = []
-        self.names: set[str] = set()
-        """Every global and attribute that they mention."""
-        with suppress(NotSafeToSpread):
-            variables = Variables(job)
-            found, self.names = list(filter(is_learners_own, variables.found.values())), variables.names
+        variables = Variables(job)
+        self.names = variables.names
+        found = list(filter(is_learners_own, variables.found.values()))
         self.functions = functions = [thing for thing in found if isinstance(thing, FunctionType)]
         self.classes = [thing for thing in found if isinstance(thing, type)]
         self.changed: dict[str, ast.expr | None] = {}

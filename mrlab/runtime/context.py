@@ -1,8 +1,8 @@
 """What a task's code can see of the task: `self.context` in a Mapper or Reducer."""
 
 from collections import defaultdict
-from collections.abc import Mapping
-from contextlib import ExitStack
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -33,6 +33,7 @@ class Context:
         """The format that reads the split."""
         self.resources = ExitStack()
         """Whatever is entered here is closed when the attempt ends, however it ends."""
+        self.failure: Exception | None = None
         self.cursor = Cursor()
         if split and split.pieces:
             self.cursor.begin(split.pieces[0])
@@ -46,6 +47,15 @@ class Context:
     def counter(self, group: Any, name: Any = None) -> Counter:
         """The counter of this group and name, or of this Enum member."""
         return self._counters[counter_name(group, name)]
+
+    @contextmanager
+    def fatal(self) -> Iterator[None]:
+        """An error in here cuts the task's input short. So the task fails, even if the learner's code catches it."""
+        try:
+            yield
+        except Exception as error:
+            self.failure = error
+            raise
 
     def count(self, **amounts: int) -> None:
         """Add to Hadoop's own counters."""

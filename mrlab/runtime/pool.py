@@ -57,7 +57,7 @@ def worker_pool(plan: Plan, size: int, guarded: bool) -> Iterator[Pool]:
     with ThreadPoolExecutor(size) as threads, ExitStack() as running:
         workers = []
         for _ in range(size):
-            workers.append(Worker(plan.scratch))
+            workers.append(Worker([plan.scratch.parent, plan.parts]))
             running.callback(workers[-1].stop)
         yield Pool(workers, threads, parcel(plan, guarded), guarded)
 

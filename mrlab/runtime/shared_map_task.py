@@ -113,16 +113,17 @@ class SharedMapTask(MapTask):
 
     def _other(self) -> Worker:
         if not self.other:
-            (folder := self.plan.scratch / f"{self.id}-{self.context.attempt}-other").mkdir()
+            self.folder = self.plan.scratch / f"{self.id}-{self.context.attempt}-other"
+            self.folder.mkdir()
             self.thread = self.context.resources.enter_context(ThreadPoolExecutor(1))
-            self.other = Worker(folder)
+            self.other = Worker([self.folder])
             self.context.resources.callback(self.other.stop)
         return self.other
 
     def _hand_over(self, step: Callable[[MapTask], Any]) -> "Future[Any]":
         other = self._other()
-        work = partial(_do_step, self.task, self.context.attempt, self.sorter.types, other.scratch, step)
-        printed = other.scratch / "printed"
+        work = partial(_do_step, self.task, self.context.attempt, self.sorter.types, self.folder, step)
+        printed = self.folder / "printed"
         return self.thread.submit(
             lambda packed: outcome(other.ask(self.parcel, packed, printed), printed), pack(work)
         )

@@ -38,7 +38,7 @@ class Sorter:
         if len(runs) == 1 and "merge" not in self.own:
             return runs[0]
         merged = self.own.get("merge", merge)(runs, rank or self.rank)
-        return self._compared(merged) if self.job.sort_key else merged
+        return self._compared(merged) if self.job.sort_key or self.own else merged
 
     def merge_segments(self, segments: list[Segment], factor: int, partition: int) -> Iterator[Pair]:
         """All their records in order, after any passes that it takes to get down to `factor` segments."""
@@ -70,7 +70,7 @@ class Sorter:
 
     def group(self, records: Iterator[Pair], group_key: KeyFunction | None = None) -> Iterator[Pair]:
         """Each group as its first key, and its records."""
-        mark = _of_key(grouping(self.types[0], group_key))
+        mark = _of_key(grouping(self.types[0], group_key, self.task.context.fatal))
         runs = self.own.get("group", group)(records, mark)
         return runs if mark is _key_of and "group" not in self.own else _by_first_key(runs)
 
@@ -80,7 +80,7 @@ class Sorter:
 
     @contextmanager
     def _comparing(self) -> Iterator[None]:
-        with blame("sort_key" if self.job.sort_key else ""):
+        with self.task.context.fatal(), blame("sort_key" if self.job.sort_key else ""):
             try:
                 yield
             except TypeError as error:

@@ -106,6 +106,8 @@ class Task:
         try:
             with few_collections(), self.context.resources:
                 yield
+                if self.context.failure:
+                    raise self.context.failure
         except (Exception, SystemExit) as error:
             self.discard()
             failure = as_task_error(error)

@@ -61,6 +61,7 @@ class Variables:
 
     def __init__(self, job: JobSettings) -> None:
         self.checksums: dict[tuple[int, str], int] = {}
+        self.unsendable = ""
         self.names: set[str] = set()
         """Every global, attribute and import that the code mentions."""
         self.found: dict[int, Any] = {}
@@ -86,7 +87,7 @@ class Variables:
             try:
                 self.checksums[id(owner), name] = _checksum(value, self._visit)
             except Exception as error:
-                raise NotSafeToSpread(f"{name} cannot be sent to another process ({error})") from None
+                self.unsendable = f"{name} cannot be sent to another process ({error})"
 
     def _visit(self, thing: Any) -> None:
         if id(thing) in self.found:
@@ -134,9 +135,9 @@ class Guard:
             shared["the state of `numpy.random`"] = self.numpy_random.get_state()
         if context := self.settings.get("decimal's context"):
             shared["decimal's context"] = context.prec, context.rounding
-        return Variables(self.job).checksums | {
-            (0, name): _checksum(value, id) for name, value in shared.items()
-        }
+        if (variables := Variables(self.job)).unsendable:
+            raise NotSafeToSpread(variables.unsendable)
+        return variables.checksums | {(0, name): _checksum(value, id) for name, value in shared.items()}
 
 
 def _names_in(code: CodeType) -> Iterator[str]:

@@ -35,18 +35,20 @@ def parcel(plan: Plan, guarded: bool) -> bytes:
     """All that a worker needs. If it is to be `guarded`, that must be exactly what this process has."""
     if not guarded:
         return pack((plan, process_settings(), {}, guarded))
-    modules = Variables(plan.job).imports()
+    variables = Variables(plan.job)
     try:
-        return pack((plan, process_settings(), modules, guarded), or_by_name=False)
+        return pack((plan, process_settings(), variables.imports(), guarded), or_by_name=False)
     except MRLabError as error:
-        raise NotSafeToSpread(f"it cannot be sent to another process ({error.__cause__})") from None
+        why = variables.unsendable or f"it cannot be sent to another process ({error.__cause__})"
+        raise NotSafeToSpread(why) from None
 
 
 class Worker:
     """A new Python, which ends when its pipe from this process closes, however that comes about."""
 
-    def __init__(self, scratch: Path) -> None:
-        self.scratch, self.is_ready = scratch, False
+    def __init__(self, folders: list[Path]) -> None:
+        """It removes these folders if this process is killed, and so cannot."""
+        self.folders, self.is_ready = folders, False
         seed = os.environ.get("PYTHONHASHSEED", "")
         hash_seed = seed if seed.isdecimal() else "1"  # All workers hash a str alike, as one process would.
         self.process: Any = subprocess.Popen(
@@ -63,7 +65,7 @@ class Worker:
     def ask(self, parcel: bytes, work: bytes, printed: Path) -> bytes:
         """Have it call `work`, a packed function, with the plan. What that prints goes to the file `printed`."""
         try:
-            pickle.dump((self.scratch, None if self.is_ready else parcel, work, printed), self.process.stdin)
+            pickle.dump((self.folders, None if self.is_ready else parcel, work, printed), self.process.stdin)
             self.process.stdin.flush()
             # Whatever Python printed as it started is passed over.
             self.is_ready = self.is_ready or any(line.endswith(_READY) for line in self.process.stdout)
@@ -102,14 +104,14 @@ def serve() -> None:
 
 
 def _listen(pipe: IO[bytes], requests: "queue.SimpleQueue[Any]") -> None:
-    scratch = None
+    folders = []
     try:
         while True:
-            scratch, *request = pickle.load(pipe)
+            folders, *request = pickle.load(pipe)
             requests.put(request)
     finally:
-        if scratch:  # The process that sent it was killed, and cannot clear away.
-            shutil.rmtree(scratch, ignore_errors=True)
+        for folder in folders:
+            shutil.rmtree(folder, ignore_errors=True)
         os._exit(1)
 
 

@@ -332,6 +332,7 @@ def test_no_process_outlives_a_job_that_is_stopped_while_spilling(tmp_path, blow
         _, errors = finish(process)
     wait_until(lambda: all(map(has_ended, children)))
     assert not (tmp_path / "out").exists()
+    assert [path for path in tmp_path.glob("tmp/**/*") if path.is_file()] == []
     if blow == "SIGINT":
         assert os.listdir(tmp_path / "tmp") == []
         assert [line for line in errors.splitlines() if not line.startswith("map ")] == []

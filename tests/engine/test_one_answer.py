@@ -66,6 +66,7 @@ READS = {
     ),
     "decimal's context": ("decimal.getcontext().prec = 3", "decimal.Decimal(len(word)) / 7"),
     "a cached function": ("double = functools.cache(lambda word: word * 2)", "double(word)"),
+    "an attribute named as an unused global": ("upper = helpers.threading.Lock()", "word.upper()"),
     "the command line": ("", "sys.argv[2]"),
     "classes": (
         "class P(typing.NamedTuple):\n    w: str\n@dataclasses.dataclass\nclass Q:\n    p: P\nE = enum.Enum('E', 'A')",
@@ -84,6 +85,7 @@ CHANGES = {
     "random": ("import numpy as np; np.random.seed(2)", "np.random.permutation(3)"),
     "default argument of `note`": ("def note(w, log=[]):\n    log.append(w)\n    return len(log)", "note(word)"),
     "`log`": ("def make():\n    log = []\n    return lambda: log.append(0) or len(log)\nturn = make()", "turn()"),
+    "`door`": ("door = helpers.threading.Lock()", "door.locked()"),
     "`cutting.knows`": ("cutting.add('茶')", "cutting.knows(word)"),
 }  # fmt: skip
 

@@ -1,5 +1,7 @@
 """What every run knows of its tasks, and how much a trace may hold."""
 
+from contextlib import suppress
+
 import pytest
 from engine_kit import assert_says, refusal, word_count
 
@@ -76,3 +78,18 @@ def test_a_bad_pair_is_not_lost_in_the_learners_own_except():
             return
 
     assert "Type mismatch" in refusal(Job(mapper=careless).run, InlineText("a\nb"))
+
+
+def test_an_error_in_the_input_is_not_lost_in_the_learners_own_except():
+    class Forgiving(Mapper):
+        def run(self, records):
+            with suppress(Exception):
+                yield from records
+
+    def total(word, counts):
+        with suppress(Exception):
+            yield word, sum(counts)
+
+    assert "not valid UTF-8" in refusal(Job(mapper=Forgiving).run, InlineText(b"oak\n\xff\nelm"))
+    job = word_count.replace(reducer=total, group_key=lambda word: word[1])
+    assert "Stage: group_key" in refusal(job.run, InlineText("ab b cb"), trace=False)
