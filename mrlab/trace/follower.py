@@ -4,6 +4,7 @@ from array import array
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from inspect import ismethod
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -124,18 +125,12 @@ class Follower(Watch):
         return lambda key: self.group_of(key) in self.groups
 
     def inputs(self, role: str, inputs: Iterator[Pair]) -> Iterator[Pair]:
-        # Only a class can yield after its last input, so only for a class are all inputs noted as they pass.
-        has_cleanup = role != "combiner" and isinstance(
-            mapper_for(getattr(self.job, role), self.context.split), type
-        )
         inputs = super().inputs(role, inputs)
-        return (
-            self._records(inputs, has_cleanup)
-            if role == "mapper"
-            else self._groups(role, inputs, has_cleanup)
-        )
+        return self._records(inputs) if role == "mapper" else self._groups(role, inputs)
 
-    def _records(self, records: Iterator[Pair], has_cleanup: bool) -> Iterator[Pair]:
+    def _records(self, records: Iterator[Pair]) -> Iterator[Pair]:
+        # Only a class can yield after its last input, so only for a class are all inputs noted as they pass.
+        has_cleanup = ismethod(self.collector.function) and not self.collector.is_default
         for self.record in records:
             self.is_noted = False
             if has_cleanup:
@@ -143,8 +138,8 @@ class Follower(Watch):
             yield self.record
         self.record = _ENDED
 
-    def _groups(self, role: str, groups: Iterator[Pair], has_cleanup: bool) -> Iterator[Pair]:
-        is_followed = self._test(self.types)
+    def _groups(self, role: str, groups: Iterator[Pair]) -> Iterator[Pair]:
+        is_followed, has_cleanup = self._test(self.types), role == "reducer" and isinstance(self.job.reducer, type)
         for self.group in groups:
             key, values = self.group
             if has_cleanup:
@@ -165,7 +160,7 @@ class Follower(Watch):
         self.group = _ENDED
 
     def outputs(self, role: str, records: Iterator[Any], collector: Any) -> Iterator[Any]:
-        records = super().outputs(role, records, collector)
+        self.collector, records = collector, super().outputs(role, records, collector)
         if role == "mapper" and self.job.reducers:
             return self._mapped(records, collector)
         return self._made(role, records)
