@@ -139,7 +139,10 @@ class Follower(Watch):
         self.record = _ENDED
 
     def _groups(self, role: str, groups: Iterator[Pair]) -> Iterator[Pair]:
-        is_followed, has_cleanup = self._test(self.types), role == "reducer" and isinstance(self.job.reducer, type)
+        is_followed, has_cleanup = (
+            self._test(self.types),
+            role == "reducer" and isinstance(self.job.reducer, type),
+        )
         for self.group in groups:
             key, values = self.group
             if has_cleanup:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import pytest
 from drawn_jobs import HOSTILE, WORD_COUNT, add, words
 
-from mrlab import InlineText, Job, Mapper, MRLabError, Reducer, TextInputFormat
+from mrlab import InlineText, Input, Job, Mapper, MRLabError, Reducer, TextInputFormat
 from mrlab.views import job_view
 
 pick = random.Random(1)
@@ -148,6 +148,18 @@ def test_a_chain_goes_back_to_the_first_input_by_the_very_records_that_were_read
     assert {"Job 1 of 3", "Job 3 of 3", "k x", "j x"} <= set(
         view.picture.texts
     ) and "k y" not in view.picture.texts
+
+
+def test_a_path_goes_through_each_inputs_own_mapper_and_earlier_run():
+    first, second = InlineText("a b\nc\n"), InlineText("x\na\n")
+    inputs = [
+        Input(WORD_COUNT.run(first), mapper=lambda word, count: [(word, count)]),
+        Input(second, mapper=Tally),
+    ]
+    sources = Job(reducer=add).run(inputs, trace=False).follow("a").sources
+    assert sorted((path.parent, at) for path, at in sources) == sorted(
+        [(first.folder, 0), (second.folder, 0), (second.folder, 2)]
+    )
 
 
 def test_a_key_that_was_not_written_shows_how_far_it_came():
