@@ -13,7 +13,7 @@ from mrlab.formats.readers import Place
 from mrlab.io.segments import Segment
 from mrlab.io.writables import Types
 from mrlab.runtime.context import Context
-from mrlab.runtime.plan import JobSettings, mapper_for
+from mrlab.runtime.plan import JobSettings
 from mrlab.runtime.task import Tally
 from mrlab.runtime.values import RecordValues, lend
 from mrlab.runtime.watch import Sample, Watch

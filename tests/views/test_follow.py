@@ -202,3 +202,11 @@ def test_every_sampled_record_leads_to_a_key_even_after_blank_lines():
     lane = view.picture.diagram.maps[0]
     for column in "Split", "Read":
         assert [node.leads_to for node in lane.nodes(column) if node.kind != "more"] == [("ant",), ("cat",)]
+
+
+def test_of_very_many_tasks_those_with_samples_are_drawn():
+    files = {
+        f"{number:02}": "ant " * (number + 1) for number in range(60)
+    }  # The first files get the last tasks.
+    lanes = job_view(WORD_COUNT.run(InlineText(files), trace=False)).picture.diagram.maps
+    assert [lane.nodes("Read")[0].leads_to for lane in lanes] == [("ant",)] * 4

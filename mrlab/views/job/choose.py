@@ -26,6 +26,8 @@ def choose(run: Run) -> Diagram:
     maps = sorted(trace.maps, key=lambda task: [(order.get(p.path, 0), p.start) for p in _pieces(task)[:1]])
     busy_first = sorted(trace.reduces, key=lambda task: not task.counters["REDUCE_INPUT_RECORDS"])
     reduces, others = (sorted(some, key=lambda task: task.id) for some in _with_and_without_lanes(busy_first))
+    if not trace.complete:
+        maps.sort(key=lambda task: not task.samples)  # Of very many tasks, only some keep any.
     maps, other_maps = _with_and_without_lanes(maps)
     rows = chooser.rows(maps, "MAP_INPUT_RECORDS", "MAP_OUTPUT_RECORDS")
     map_lanes = [chooser.map_lane(task, rows) for task in maps]
