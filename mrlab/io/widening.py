@@ -60,6 +60,12 @@ def joined(old: Writable, new: Writable, on_clash: OnClash = refuse) -> Writable
     return wider
 
 
+def widen(type: Writable, new: Writable, on_clash: OnClash = refuse) -> None:
+    """Join in place, so that the buffer, the spills and all else that holds this type see it."""
+    if (wider := joined(type, new, on_clash)) is not type:
+        vars(type).update(vars(wider))
+
+
 def _with_member(union: OneOf, new: Writable, on_clash: OnClash) -> OneOf:
     members = list(union.inner)
     if new in members:

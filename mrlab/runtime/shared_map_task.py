@@ -15,6 +15,7 @@ from typing import Any
 
 from mrlab.io.chunks import CHUNK_RECORDS, Chunk
 from mrlab.io.segments import Segment
+from mrlab.io.widening import widen
 from mrlab.io.writables import Types
 from mrlab.runtime.collector import Sized
 from mrlab.runtime.map_task import MapTask
@@ -133,6 +134,8 @@ class SharedMapTask(MapTask):
             return result
         result, report = result.result()
         self.report.passes += report.passes
+        for ours, theirs in zip(self.sorter.types, report.types or ()):  # A combiner may have widened them.
+            widen(ours, theirs)
         for name, amount in report.counters.items():
             self.context.counter(*name).increment(amount)
         return result

@@ -10,7 +10,7 @@ from mrlab.io.declarations import how_to_declare
 from mrlab.io.own_methods import own_method
 from mrlab.io.types import holding_also, writable_of
 from mrlab.io.union import UNKNOWN
-from mrlab.io.widening import Clash, either, joined, keep, refuse
+from mrlab.io.widening import Clash, either, joined, keep, refuse, widen
 from mrlab.io.writables import Types, Unfit, Writable
 
 
@@ -19,7 +19,7 @@ class StreamTypes:
 
     def __init__(self, role: str, types: Types | None) -> None:
         self.role, self.inferring = role, types is None
-        # Widening changes a type in place, for the buffer and the spills too. A combiner shares its mapper's.
+        # Types widen in place, so a task has its own. A combiner shares its mapper's.
         self.types = (copy(types[0]), copy(types[1])) if types and role != "combiner" else types
         self.is_default = self.is_shuffled = False
 
@@ -34,13 +34,11 @@ class StreamTypes:
     def _fitted(self, side: int, pair: tuple[Any, Any]) -> tuple[Writable, Any]:
         type, value = self.types[side] if self.types else UNKNOWN, pair[side]
         try:
-            if self.inferring or type.is_open:
+            if self.types is None:
+                type = writable_of(value)
+            elif self.inferring or type.is_open:
                 on_clash = refuse if self.inferring else keep
-                wider = joined(type, writable_of(value, on_clash), on_clash)
-                if self.types is None:
-                    type = wider
-                elif wider is not type:
-                    vars(type).update(vars(wider))
+                widen(type, writable_of(value, on_clash), on_clash)
             admitted = type.admit(value)
         except (Clash, Unfit) as error:
             raise self._mismatch(side, pair, error) from None

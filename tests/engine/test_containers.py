@@ -100,6 +100,16 @@ def test_a_combiner_may_fill_a_list_that_the_mapper_left_empty():
     assert job.run(text).records() == [("0", ["none"]), ("1", ["none"])]
 
 
+def test_a_combiner_may_widen_a_dict_in_the_process_that_helps_a_large_map():
+    def mark(key, tables):
+        merged = {name: value for table in tables for name, value in table.items()}
+        yield key, merged | ({"first": 0.5} if key == "0" else {})
+
+    job = Job(mapper=lambda offset, line: [(line[0], {line: 1})], combiner=mark, sort_buffer=2**20)
+    text = InlineText("0\n" + ("1" * 999 + "\n") * 4500)
+    assert job.run(text, trace=False).records()[0] == ("0", {"0": 1, "first": 0.5})
+
+
 def test_a_declared_list_takes_other_items_in_another_run():
     job = Job(output_types=(str, list))
     for items in [1], ["a"]:
