@@ -45,6 +45,7 @@ from mrlab.io.writables import (
     VIntWritable,
     VLongWritable,
 )
+from mrlab.job.alone import call_alone
 from mrlab.job.inputs import InlineRecords, InlineText, Input
 from mrlab.job.job import Job
 from mrlab.job.run import Run
@@ -59,7 +60,7 @@ __all__ = [
     "MRLabError", "Mapper", "NLineInputFormat", "NullWritable", "Reducer", "Run", "SequenceFileInputFormat",
     "SequenceFileOutputFormat", "SequenceFileRecordReader", "Text", "TextInputFormat", "TextOutputFormat",
     "TotalOrderPartitioner", "VIntWritable", "VLongWritable", "WholeFileInputFormat", "read_sequence_file",
-    "write_sequence_file", "Input", "MultipleOutputs",
+    "write_sequence_file", "Input", "MultipleOutputs", "call_alone",
 ]  # fmt: skip
 
 _ON_FIRST_USE = {"diagnose": "mrlab.diagnosis"}

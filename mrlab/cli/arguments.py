@@ -51,6 +51,7 @@ def parse(arguments: Sequence[str] | None) -> tuple[Callable[..., int | None], d
     add("file", metavar="JOB.py", help="a Python file that sets job = Job(...)")
     add("inputs", nargs="+", metavar="IN", help="a file, folder or glob")
     add("output", metavar="OUT", help="a new folder for the part files")
+    add("-files", action="append", default=[], metavar="A,B#NAME", help="more files for context.files")
     _job_options(add)
 
     example = '-input in -output out -mapper "python mapper.py" -reducer "python reducer.py"'

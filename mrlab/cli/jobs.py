@@ -17,12 +17,15 @@ def run(
     file: str,
     inputs: list[str],
     output: str,
+    files: list[str],
     conf: Settings,
     encoding: str | None,
     overwrite: bool,
     workers: int | None,
 ) -> None:
     job = load_job(local_path(file)).replace(conf=last_of_each(conf))
+    if files:
+        job = job.replace(files=[*job.files, *filter(None, ",".join(files).split(","))])
     if encoding:
         if "encoding" not in job.input_format.keywords():
             raise MRLabError(

@@ -51,7 +51,7 @@ def _about_files(job: Job, run: Run, pieces: list[Piece]) -> Iterator[Advice]:
     files = {piece.split.path for piece in pieces}
     small = sum(path.stat().st_size < SMALL_FILE for path in files)
     a_record_each = run.counters["MAP_INPUT_RECORDS"] <= len(files)
-    packs_them = a_record_each and isinstance(job.output_format, SequenceFileOutputFormat)
+    packs_them = a_record_each and isinstance(job.output_format.of_files, SequenceFileOutputFormat)
     if small >= MANY_FILES and len({piece.task for piece in pieces}) >= len(files) and not packs_them:
         yield Advice(
             "small-files",

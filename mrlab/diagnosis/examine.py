@@ -13,6 +13,7 @@ from mrlab.diagnosis.key_checks import KeyChecks
 from mrlab.diagnosis.report import Report
 from mrlab.diagnosis.sample import read_sample, repeated, size
 from mrlab.errors import brief
+from mrlab.job.inputs import lasting
 from mrlab.job.signatures import check_code
 from mrlab.judge import Bench, Difference, apart
 from mrlab.judge.bench import Result, Schedule
@@ -45,7 +46,7 @@ def diagnose(job: Job, inputs: Any) -> Report:
             f"diagnose takes a Job and its input, as in diagnose(job, 'books/'), not {brief(job)}."
         )
     check_code(job)
-    inputs = list(inputs) if isinstance(inputs, Iterator) else inputs
+    inputs = lasting(inputs)
     outcome = apart(_examine, job, inputs, OTHER_PROCESSES, TIME_LIMIT, seconds=ENDLESS, megabytes=400)
     report, doing = outcome.yielded[-1] if outcome.yielded else (Report(), "reading the input")
     if isinstance(report, MRLabError):
@@ -192,7 +193,9 @@ class Examination:
             report.notes.append("The input is too large to run whole, so any advice describes the sample.")
         else:
             self.bench.seconds, buffer = 3 * WHOLE_RUN, min(self.job.sort_buffer, 2**23)
-            result = self.bench.run(output_format=TextOutputFormat(), sort_buffer=buffer)
+            result = self.bench.run(
+                output_format=self.job.output_format.with_files_as(TextOutputFormat()), sort_buffer=buffer
+            )
         if on_sample.stage == "reducer" and (result.run or result is on_sample):
             report.leave_out(
                 "The reducer fails on the sample, perhaps only for want of other records, so it was not "

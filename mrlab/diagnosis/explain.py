@@ -11,6 +11,7 @@ from mrlab.errors import first_line
 from mrlab.judge.checks import Difference, Trial
 from mrlab.judge.records import Record
 from mrlab.judge.rules import RULES
+from mrlab.runtime.plan import mapper_for
 
 LONGEST_LINE = 160
 MOST_TRIALS = 120
@@ -62,6 +63,8 @@ def explain(job: Job, found: Difference, repeats: bool = True) -> Finding:
         shown = shortened(lines) or ["(nothing)"]
         answers.append(Answer(label, list(map(_cut, shown)), frozenset(map(_cut, own.intersection(shown)))))
     code = getattr(job, "input_format" if found.stage == "record reader" else found.stage, None)
+    for record in found.records[-1:]:
+        code = record.piece.format if found.stage == "record reader" else mapper_for(code, record.piece.split)
     line = first_line(getattr(code, _METHODS.get(found.stage, "reduce"), code))
     title, rule, fix = RULES[found.rule]
     return Finding(

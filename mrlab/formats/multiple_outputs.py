@@ -1,5 +1,6 @@
 """Output in files that are named after their records. Hadoop: MultipleOutputs, with LazyOutputFormat."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -35,9 +36,6 @@ class MultipleOutputs(FileOutputFormat, sealed=True):
     def with_files_as(self, format: FileOutputFormat) -> FileOutputFormat:
         return self.replace(output_format=format)
 
-    def base_of(self, key: Any, value: Any) -> str:
-        return "part" if (base := self.name(key, value)) is None else base
-
     def file_name(self, base: str, kind: str, number: int) -> str:
         """
         >>> MultipleOutputs(lambda key, value: key).file_name("1901/oslo", "r", 2)
@@ -46,7 +44,11 @@ class MultipleOutputs(FileOutputFormat, sealed=True):
         return base + self.output_format.replace(old_names=False).part_name(kind, number).removeprefix("part")
 
     def sorted_out(
-        self, chunks: Iterable[Chunk], types: Types, new: Callable[[], Segment]
+        self,
+        chunks: Iterable[Chunk],
+        types: Types,
+        new: Callable[[], Segment],
+        note: Callable[[list[str]], None],
     ) -> dict[str, Segment]:
         """Each base's pairs wait on disk, so that the files can be written one at a time, however many."""
         segments: dict[str, Segment] = defaultdict(new)
@@ -59,11 +61,12 @@ class MultipleOutputs(FileOutputFormat, sealed=True):
         size = 0
         for chunk in chunks:
             with blame("output format"):
-                for key, value in pairs_in([chunk]):
-                    base = self.base_of(key, value)
-                    if not (isinstance(base, str) and (base in held or is_safe(base))):
-                        raise misuse(_bad_name(base, key), self.name)
-                    held[base].append((key, value))
+                bases = ["part" if base is None else base for base in map(self.name, *chunk.columns)]
+                for base, pair in zip(bases, pairs_in([chunk])):
+                    if not (isinstance(base, str) and (base in held or _is_a_name(base))):
+                        raise misuse(_bad_name(base, pair[0]), self.name)
+                    held[base].append(pair)
+            note(bases)
             if (size := size + chunk.size) > HELD_BYTES:
                 set_down()
                 size = 0
@@ -71,8 +74,13 @@ class MultipleOutputs(FileOutputFormat, sealed=True):
         return segments
 
 
+def _is_a_name(base: str) -> bool:
+    return is_safe(base) and not re.search(r"[\0-\x1f]", base)
+
+
 def _bad_name(base: Any, key: Any) -> str:
     return (
-        f"MultipleOutputs got the name {brief(base)} for the key {brief(key)}. A name is a str that names "
-        "a file inside the output folder, such as 'oslo' or '1901/oslo'. Return one, or None for the usual part."
+        f"MultipleOutputs got the name {brief(base)} for the key {brief(key)}. Return a str with no tab "
+        "or line end that names a file inside the output folder, such as 'oslo' or '1901/oslo'; "
+        "or None for the usual part."
     )

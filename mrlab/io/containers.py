@@ -11,6 +11,7 @@ from mrlab.io import writables as w
 from mrlab.io.hashing import fold
 from mrlab.io.java import int32
 from mrlab.io.limits import MOST_IN_BLOCK
+from mrlab.io.times import TIMES
 from mrlab.io.union import UNKNOWN, OneOf, members_of
 from mrlab.io.writables import Nested, Unfit, Writable
 
@@ -239,7 +240,7 @@ class Map(Nested):
         return Map, (self.keys, self.values, self.kind)
 
 
-SELF_DESCRIBING = {**w.BUILT_IN, MAP_CLASS: Map()}
+SELF_DESCRIBING = {**w.BUILT_IN, MAP_CLASS: Map(), **{time.java_class: time for time in TIMES.values()}}
 """The classes that can be read knowing only their name. An ArrayWritable does not say what its items are."""
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from mrlab.io.composite import Composite
 from mrlab.io.containers import Array
+from mrlab.io.times import Time
 from mrlab.io.types import annotated_fields
 from mrlab.io.union import UNKNOWN, OneOf
 from mrlab.io.writables import DEFAULTS, Nested, Writable
@@ -16,6 +17,8 @@ def declaration(type: Writable) -> str:
     >>> declaration(writable_for(dict[str, list[float] | None]))
     'dict[str, list[float] | None]'
     """
+    if isinstance(type, Time):
+        return type.full_name
     if not isinstance(type, Nested):
         return "None" if type.width == 0 else type.kind.__name__ if DEFAULTS[type.kind] is type else type.name
     inner = list(map(declaration, type.inner))

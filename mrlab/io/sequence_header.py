@@ -18,7 +18,7 @@ from mrlab.io.java import read_vint
 from mrlab.io.limits import LARGEST_RECORD, TOO_LARGE
 from mrlab.io.paths import explained
 from mrlab.io.union import OneOf
-from mrlab.io.writables import BUILT_IN, Nested, Text, Types, Writable
+from mrlab.io.writables import Nested, Text, Types, Writable
 
 MAGIC = b"SEQ\x06"
 FIELDS_ENTRIES = ("mrlab.key.fields", "mrlab.value.fields")
@@ -155,7 +155,7 @@ def _described(type: Writable) -> Any:
 
 def _rebuilt(described: Any) -> Writable:
     if isinstance(described, str):
-        return BUILT_IN[described]
+        return SELF_DESCRIBING[described]
     if "one of" in described:
         return OneOf(map(_rebuilt, described["one of"]), described["grows"])
     if "container" in described:

@@ -12,6 +12,7 @@ from mrlab.errors import MRLabError, brief, first_line
 from mrlab.io import writables as w
 from mrlab.io.composite import Composite, field_names
 from mrlab.io.containers import Array, Map
+from mrlab.io.times import time_for
 from mrlab.io.union import UNKNOWN, OneOf
 from mrlab.io.widening import OnClash, either, joined, keep, refuse
 from mrlab.io.writables import DEFAULTS, Types, Unfit, Writable
@@ -28,6 +29,8 @@ def writable_of(value: Any, on_clash: OnClash = refuse) -> Writable:
         return DEFAULTS[kind]
     if kind.__name__ == "bool":  # numpy's
         return w.BooleanWritable
+    if time := time_for(kind):
+        return time
     if names := field_names(kind):
         hints = annotated_fields(kind)
         return Composite(kind, names, [_field(hints.get(n), getattr(value, n), on_clash) for n in names])
@@ -119,6 +122,8 @@ def writable_for(declared: Any) -> Writable:
     if isinstance(declared, type):
         if declared in DEFAULTS:
             return DEFAULTS[declared]
+        if time := time_for(declared):
+            return time
         if names := field_names(declared):
             hints = annotated_fields(declared)
             if lacking := [name for name in names if name not in hints]:

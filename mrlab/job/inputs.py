@@ -14,6 +14,7 @@ from mrlab.formats.listing import InputFile
 from mrlab.formats.side_files import SideFiles, named_files
 from mrlab.formats.splits import CombineFileSplit, Split
 from mrlab.io.writables import Types
+from mrlab.job.frame_rows import rows_of
 from mrlab.job.signatures import check_role
 from mrlab.runtime import scratch
 from mrlab.runtime.plan import Code, JobSettings, MapperByInput
@@ -82,6 +83,20 @@ class InlineRecords(TypedInput):
         return f"InlineRecords({brief(self.records)})"
 
 
+class FrameInput(TypedInput):
+    """A pandas frame, as it was when it was given."""
+
+    def __init__(self, frame: Any) -> None:
+        self._path, self._rows, (pairs, types) = self._own_folder() / "frame", len(frame), rows_of(frame)
+        self._types = write_sequence_file(self._path, pairs, types=types)
+
+    def sequence_files(self) -> tuple[list[Path], Types]:
+        return [self._path], self._types
+
+    def __repr__(self) -> str:
+        return f"<a frame of {self._rows:,} rows>"
+
+
 class Input:
     """A source, or a list of them, with its own mapper or format. Hadoop: MultipleInputs.addInputPath."""
 
@@ -128,7 +143,7 @@ def lasting(inputs: Any) -> Any:
     """The same input, in a form that stays as it is now: a view runs the job on it again."""
     if isinstance(inputs, list | tuple | Iterator):
         return [lasting(one) for one in inputs]
-    return inputs
+    return FrameInput(inputs) if hasattr(inputs, "itertuples") else inputs
 
 
 def _listed(inputs: Any) -> list[Any]:
@@ -169,7 +184,7 @@ def split_inputs(inputs: Any, job: JobSettings) -> Inputs:
         for one in given or [None]:
             if not isinstance(one, str | os.PathLike | TypedInput | Input):
                 raise MRLabError(
-                    f"No input paths specified in job: {brief(one)} is not a file, folder, glob or Run. "
+                    f"No input paths specified in job: {brief(one)} is not a file, folder, glob, DataFrame or Run. "
                     "Give literal text as InlineText(...), and pairs as InlineRecords([...])."
                 )
         for are_paths, some in groupby(given, lambda one: isinstance(one, str | os.PathLike)):

@@ -57,7 +57,7 @@ class Job(JobSettings, sealed=True):
         fail: str | Iterable[str] = (),
         keep_records: bool = True,
     ) -> Run:
-        """Run the job on a file, folder, glob, `InlineText`, `InlineRecords` or `Run`, or a list of them.
+        """Run the job on a file, folder, glob, `InlineText`, `InlineRecords`, frame, `Run` or `Input`, or a list.
 
         output: a new folder for the part files; without it, a temporary one.
         overwrite: replace an earlier job's output, once this job has succeeded.

@@ -18,6 +18,7 @@ from mrlab.job.submit import Result
 from mrlab.runtime import scratch
 from mrlab.runtime.counters import MAP_ONLY_COUNTERS, TASK_COUNTERS, Counters
 from mrlab.runtime.driver import agreed_types
+from mrlab.runtime.plan import mapper_for
 from mrlab.runtime.report import Report
 from mrlab.stages import Pair
 from mrlab.trace.build import task_traces
@@ -61,6 +62,13 @@ class Run(TypedInput):
         """The part files, in order."""
         parts = [self.output / part.name for report in self._reduces or self._maps for part in report.parts]
         return sorted(parts) if isinstance(self.job.output_format, MultipleOutputs) else parts
+
+    @property
+    def ignored(self) -> list[str]:
+        """The Hadoop keys in `conf` that mean nothing to the job, nor to any Input's format."""
+        formats = filter(None, getattr(self._result.mapper, "formats", []))
+        jobs = [self.job.replace(input_format=format) for format in formats]
+        return [key for key in self.job.ignored if all(key in job.ignored for job in jobs)]
 
     def records(self) -> list[Pair]:
         """The very pairs that were emitted, part by part, whatever the output format."""
@@ -109,6 +117,8 @@ class Run(TypedInput):
     def _trace(self, logs: dict[str, Log] | None) -> Trace:
         result, links = self._result, Links(logs or {})
         tasks = task_traces(result.tasks, self._maps, self._reduces, links)
+        for task in tasks[0]:
+            task.mapper = mapper_for(result.mapper, task.split)
         types = agreed_types(self._maps), self.types
         return Trace(logs is not None, result.found.files, self.skipped, *tasks, *types, links.records)
 
@@ -149,7 +159,7 @@ class Run(TypedInput):
 
     def __repr__(self) -> str:
         written = sum(part.records for report in self._reduces or self._maps for part in report.parts)
-        notes = {"skipped as hidden": self.skipped, "ignored settings": self.job.ignored}
+        notes = {"skipped as hidden": self.skipped, "ignored settings": self.ignored}
         return (
             f"<Run: {len(self._maps)} map and {len(self._reduces)} reduce tasks, "
             f"{self.counters['MAP_INPUT_RECORDS']} records in, {written} out"

@@ -60,6 +60,7 @@ class Result:
     """All that a Run is made of."""
 
     found: Inputs
+    mapper: Any
     tasks: list[MapTask]
     maps: list[Report]
     reduces: list[Report]
@@ -105,7 +106,7 @@ def submit(job: JobSettings, inputs: Any, request: Request) -> Result:
             types = finish_parts(plan, reduces or maps)
         on_failure.pop_all()
     logs = recorder.logs if recorder and recorder.complete else None
-    return Result(found, tasks, maps, reduces, types, output, plan.kept, logs)
+    return Result(found, job.mapper, tasks, maps, reduces, types, output, plan.kept, logs)
 
 
 def _recorder(request: Request, size: int) -> Recorder | None:

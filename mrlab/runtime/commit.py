@@ -20,10 +20,13 @@ def committing(output: Path, overwrite: bool, inputs: Iterable[Path], extension:
         _check_free(output, overwrite, inputs, extension)
         (parts := staging / "new").mkdir()
         yield parts
-        (parts / "_SUCCESS").touch()
+        # Hadoop's is empty. Ours names any subfolders, so that `overwrite` can tell them from a user's.
+        (parts / "_SUCCESS").write_bytes(
+            b"".join(_entry(one, parts) for one in sorted(parts.rglob("*")) if one.is_dir())
+        )
         _check_free(output, overwrite, (), extension)  # Something may have been put there meanwhile.
         if output.exists():
-            narrow(parts.iterdir(), [path for path in output.iterdir() if not is_hidden(path.name)])
+            narrow(parts.rglob("*"), [path for path in output.rglob("*") if not is_hidden(path.name)])
             narrow([parts], [output])
             (staging / "old").mkdir()
             output.rename(staging / "old" / output.name)
@@ -38,20 +41,29 @@ def _check_free(output: Path, overwrite: bool, inputs: Iterable[Path], extension
         raise MRLabError(f"{exists}. Name a new one, or replace it with overwrite=True.")
     if not output.is_dir():
         raise MRLabError(f"{exists}, and is a file. Name a new folder.")
-    if any(path.resolve().parent.samefile(output) or path.parent.samefile(output) for path in inputs):
+    places = {place for path in inputs for place in (path, path.parent, *path.resolve().parents)}
+    if any(place.samefile(output) for place in places):
         raise MRLabError(f"{exists}, and holds this job's input, so it is not replaced. Name another folder.")
     suffixes = "|".join(re.escape(codec.suffix) for codec in CODECS)
     ours = rf"_SUCCESS|(part|.+-[mr])-\d{{5,}}({re.escape(extension)})?({suffixes})?"
     names = sorted(name for name in os.listdir(output) if not _is_litter(output / name))
-    for name in names:
-        if not _is_disposable(output / name, ours):
+    made = set(marker.read_bytes().splitlines(True)) if (marker := output / "_SUCCESS").is_file() else ()
+    for path in (waiting := [output / name for name in names]):
+        if _entry(path, output) in made and path.is_dir() and not path.is_symlink():
+            waiting += [inner for inner in sorted(path.iterdir()) if not _is_litter(inner)]
+        elif not _is_disposable(path, ours):
             raise MRLabError(
-                f"{exists}, and holds {name}, which no job wrote. Move that, or name another folder."
+                f"{exists}, and holds {path.relative_to(output).as_posix()}, which no job wrote. "
+                "Move that, or name another folder."
             )
     if names and "_SUCCESS" not in names:
         raise MRLabError(
             f"{exists}, but has no _SUCCESS, so it may not be a job's output. Name another folder."
         )
+
+
+def _entry(folder: Path, output: Path) -> bytes:
+    return os.fsencode(folder.relative_to(output).as_posix()) + b"\n"
 
 
 def _is_litter(path: Path) -> bool:

@@ -48,6 +48,8 @@ class Report:
     output: list[Segment] = field(default_factory=list)
     """A map task's segment for each reducer."""
     parts: list[Part] = field(default_factory=list)
+    routes: list[int] = field(default_factory=list)
+    """With MultipleOutputs, which of the parts each pair went to. Unless it is watched, only the first few."""
     kept: Segment | None = None
     process: int = 0
     start: float = 0.0

@@ -21,6 +21,7 @@ from mrlab.runtime.collector import Collector, Sized, Stage
 from mrlab.runtime.plan import Plan, task_context
 from mrlab.runtime.progress import reporting
 from mrlab.runtime.report import Part, Report
+from mrlab.runtime.watch import Watch
 from mrlab.stages import Pair
 
 MACHINE_LOST = "Its machine was lost just before the task could commit."
@@ -149,24 +150,31 @@ class Task:
         """With no pairs and no declared types, the part waits until other tasks have shown the types."""
         format, tally = self.job.output_format, Tally(pairs)
         counter = "REDUCE_OUTPUT_RECORDS" if self.kind == "r" else "MAP_OUTPUT_RECORDS"
-        self.context.count(**{counter: 0})
         if not (types := self.report.types):
             return
         chunks = chunks_of(tally.items, types)
         if self.plan.kept:
             self.report.kept = self.segment("records", self.number, self.plan.kept)
             chunks = self.report.kept.copy(chunks, types)
-        if not isinstance(format, MultipleOutputs):
+        if isinstance(format, MultipleOutputs):
+            self.context.count(**{counter: self._write_named(format, chunks, types)})
+        else:
             self._write_file(format.part_name(self.kind, self.number), chunks, types, tally)
             self.context.count(**{counter: tally.taken()})
-            return
-        waiting = format.sorted_out(chunks, types, lambda: self.segment("named", 0, self.plan.scratch))
+
+    def _write_named(self, format: MultipleOutputs, chunks: Iterator[Chunk], types: Types) -> int:
+        """Return how many pairs went to the usual part. Hadoop counts no others."""
+        numbers: dict[str, int] = {}
+
+        def note(bases: list[str]) -> None:
+            if not self.report.routes or type(self.watch) is not Watch:
+                self.report.routes += [numbers.setdefault(base, len(numbers)) for base in bases]
+
+        waiting = format.sorted_out(chunks, types, lambda: self.segment("named", 0, self.plan.scratch), note)
         for base, segment in waiting.items():
-            tally = Tally(segment.read(types))
-            name = format.file_name(base, self.kind, self.number)
+            name, tally = format.file_name(base, self.kind, self.number), Tally(segment.read(types))
             self._write_file(name, chunks_of(tally.items, types), types, tally)
-        if "part" in waiting:  # Hadoop counts no pair that goes to a named file.
-            self.context.count(**{counter: waiting["part"].records})
+        return waiting["part"].records if "part" in waiting else 0
 
     def _write_file(self, name: str, chunks: Iterator[Chunk], types: Types, pairs: Tally) -> None:
         self._files.add(path := os.path.join(self.plan.parts, f"{self.id}.{len(self.report.parts)}"))

@@ -64,6 +64,7 @@ def _task(report: Report, links: Links) -> TaskTrace:
         calls=links.calls[report.id],
         outputs=links.outputs[report.id],
         parts={part.name: part.records for part in report.parts},
+        routes=report.routes,
         part_size=sum(part.size for part in report.parts),
         seconds=report.seconds,
         noted=report.noted,

@@ -4,6 +4,7 @@ Sorting, spilling, merging and shuffling only move a record, so it keeps its num
 mapper, combiner or reducer makes new records, whose `parents` are the inputs of that call.
 """
 
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -87,6 +88,8 @@ class TaskTrace:
     """The first few records, as text; present even when the trace is not complete."""
     split: Split | None = None
     input_format: Any = None
+    mapper: Any = None
+    """The job's, or that of the split's Input."""
     inputs: Ids = field(default_factory=list)
     calls: list[Call] = field(default_factory=list)
     outputs: Ids = field(default_factory=list)
@@ -99,6 +102,7 @@ class TaskTrace:
     """A reducer's input."""
     parts: dict[str, int] = field(default_factory=dict)
     """The output files that it wrote, and how many records each has."""
+    routes: list[int] = field(default_factory=list)
     part_size: int = 0
     noted: Any = None
     """In a run that followed a key, this task's share of its path."""
@@ -117,9 +121,19 @@ class TaskTrace:
         more = f" and {len(self.parts) - 1:,} more" * (len(self.parts) > 1)
         return next((name + more for name in self.parts), None)
 
+    def file_of(self, number: int) -> tuple[str, int]:
+        """The file that has its output record of this number, and the number there. Both count from 0."""
+        if number >= len(self.routes):
+            return str(self.part), number
+        return list(self.parts)[route := self.routes[number]], self.routes[:number].count(route)
+
+    def is_counted(self, number: int) -> bool:
+        """Hadoop's counter of output records leaves out those in named files."""
+        return not self.routes or bool(re.match(r"part-[mr]-\d", list(self.parts)[self.routes[number]]))
+
     @property
     def yielded(self) -> int:
-        """How many pairs its mapper or reducer yielded. Hadoop's counters leave out those in named files."""
+        """How many pairs its mapper or reducer yielded."""
         return sum(self.parts.values()) or self.counters["MAP_OUTPUT_RECORDS"]
 
 

@@ -17,7 +17,7 @@ from mrlab.formats.partitioners import TotalOrderPartitioner
 from mrlab.io.types import writable_of
 from mrlab.io.widening import keep
 from mrlab.job.follow import gives_the_same, run_again
-from mrlab.job.inputs import InlineRecords, InlineText, Inputs, ready_for, split_inputs
+from mrlab.job.inputs import InlineRecords, InlineText, Inputs, TypedInput, lasting, ready_for, split_inputs
 from mrlab.job.job import Job
 from mrlab.job.run import Run
 from mrlab.job.submit import mapped
@@ -78,7 +78,7 @@ class Subject:
         if isinstance(data, Run):
             return cls(job or data.job, data.inputs, None if job else data)
         inputs = as_input(example if data is None else data)
-        default = Job() if isinstance(inputs, InlineRecords) else Job(mapper=words, reducer=add)
+        default = Job() if isinstance(inputs, TypedInput) else Job(mapper=words, reducer=add)
         return cls(job or default, inputs, own_job=job is not None)
 
     def changed(self, **settings: Any) -> "Subject":
@@ -171,4 +171,4 @@ def as_input(data: Any) -> Any:
         return InlineText(data)
     if isinstance(data, list) and all(isinstance(item, tuple) for item in data):
         return InlineRecords(data)
-    return data
+    return lasting(data)

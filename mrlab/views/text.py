@@ -136,3 +136,7 @@ def task_name(id: str) -> str:
     ('map 2', 'reducer 0')
     """
     return f"{'map' if id[0] == 'm' else 'reducer'} {int(id[2:])}"
+
+
+def name_of(code: Any) -> str:
+    return getattr(code, "__name__", type(code).__name__)

@@ -9,6 +9,7 @@ import shutil
 import sys
 from typing import NamedTuple
 
+import pandas as pd
 import psutil
 import pytest
 from commands import make_tree, tree
@@ -16,10 +17,12 @@ from needs import need
 
 from mrlab import (
     InlineText,
+    Input,
     IntWritable,
     Job,
     Mapper,
     MRLabError,
+    MultipleOutputs,
     Reducer,
     SequenceFileInputFormat,
     SequenceFileOutputFormat,
@@ -259,3 +262,23 @@ def test_a_browser_is_told_in_one_line_that_it_has_no_spark(monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(MRLabError, match="^Spark .* browser [^\\n]*$"):
         patch.setattr(sys, "platform", "emscripten")
         Job().run(text, engine=object())
+
+
+def test_inputs_side_files_and_named_outputs(spark):
+    class Greet(Mapper):
+        def map(self, offset, line):
+            yield line, self.context.files["word"].read_text()
+
+    frame = pd.DataFrame({"who": ["ann", "bo"], "born": pd.to_datetime(["2001-02-03", None])})
+    inputs = [Input(InlineText("bo\ncy"), Greet), Input(frame, lambda index, row: [(row.who, str(row.born))])]
+    by_name = MultipleOutputs(lambda who, text: f"people/{who}")
+    job = Job(files=InlineText({"word": "hello"}), output_format=by_name)
+    run = job.run(inputs, engine=spark, fail="r_000000")
+    assert {
+        part.relative_to(run.output).as_posix(): sorted(part.read_text().splitlines()) for part in run.parts
+    } == {
+        "people/ann-r-00000": ["ann\t2001-02-03 00:00:00"],
+        "people/bo-r-00000": ["bo\tNone", "bo\thello"],
+        "people/cy-r-00000": ["cy\thello"],
+    }
+    assert sorted(path.name for path in run.output.iterdir()) == ["_SUCCESS", "people"]

@@ -4,6 +4,7 @@ import ast
 from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from itertools import repeat
 from typing import Any
 
 from mrlab.errors import plural
@@ -13,6 +14,7 @@ from mrlab.trace.follower import token
 from mrlab.trace.model import Ids, SegmentTrace, TaskTrace
 from mrlab.views.job.files import as_written, bytes_of, is_broken
 from mrlab.views.job.model import Block, Diagram, Lane, Node
+from mrlab.views.text import name_of
 
 MOST_LANES, MOST_ROWS = 8, 40
 """Tasks of one kind, and records in one column."""
@@ -29,9 +31,9 @@ def choose(run: Run) -> Diagram:
     if not trace.complete:
         maps.sort(key=lambda task: not task.samples)  # Of very many tasks, only some keep any.
     maps, other_maps = _with_and_without_lanes(maps)
-    rows = chooser.rows(maps, "MAP_INPUT_RECORDS", "MAP_OUTPUT_RECORDS")
+    rows = chooser.rows(maps, "MAP_INPUT_RECORDS")
     map_lanes = [chooser.map_lane(task, rows) for task in maps]
-    rows = chooser.rows(reduces, "REDUCE_INPUT_RECORDS", "REDUCE_OUTPUT_RECORDS")
+    rows = chooser.rows(reduces, "REDUCE_INPUT_RECORDS")
     reduce_lanes = [chooser.reduce_lane(task, rows) for task in reduces]
 
     phases = ["Split", "Read", "Map", "Write"]
@@ -53,9 +55,8 @@ def _pieces(task: TaskTrace) -> Sequence[Any]:
 
 def _rest(tasks: list[TaskTrace], side: str) -> list[Node]:
     """One node for the tasks that have no lane, if there are any."""
-    given, made = (
-        sum(task.counters[f"{side}_{way}_RECORDS"] for task in tasks) for way in ("INPUT", "OUTPUT")
-    )
+    given = sum(task.counters[f"{side}_INPUT_RECORDS"] for task in tasks)
+    made = sum(task.yielded for task in tasks)
     noun = {"MAP": "more map task", "REDUCE": "more reducer"}[side]
     ids = [id for task in tasks for id in task.inputs + task.outputs + _stored(task.segments)]
     return (
@@ -84,13 +85,14 @@ def _blocks(
 class _Chooser:
     def __init__(self, run: Run) -> None:
         self.job, self.trace = run.job, run.drawn_trace
+        self.mappers_differ = len({id(task.mapper) for task in self.trace.maps}) > 1
         self.drawn: set[int] = set()
         self.read = [Node("record", (), [one.id], place=one.place) for one in self.trace.records if one.place]
         self.read = self.read or [_sampled(one) for task in self.trace.maps for one in task.samples]
 
-    def rows(self, tasks: list[TaskTrace], *counters: str) -> int:
+    def rows(self, tasks: list[TaskTrace], counter: str) -> int:
         """How many rows a lane may have."""
-        needs = [max(task.counters[name] for name in counters) for task in tasks]
+        needs = [max(task.counters[counter], task.yielded) for task in tasks]
         if sum(needs) <= MOST_ROWS and self.trace.complete:
             return MOST_ROWS
         return max(4, SAMPLE_ROWS // max(1, len(tasks)))
@@ -101,7 +103,7 @@ class _Chooser:
         fruitful = (n for n, call in enumerate(task.calls) if call.method == "map" and call.outputs)
         skipped = next(fruitful, 0) if len(task.inputs) > rows else 0
         self.drawn.update(task.inputs[skipped:][:rows])
-        read = self.nodes(task.inputs, rows) or _samples(task, "read", "MAP_INPUT_RECORDS", rows)
+        read = self.nodes(task.inputs, rows) or _samples(task, "read", rows)
         lane.columns["Read"] = [Block("", read)]
         first = read[0].place if read and (skipped or not self.trace.complete) else None
 
@@ -123,10 +125,12 @@ class _Chooser:
         if task.spills and self.trace.complete:
             lane.columns["Map"] = self.spills(task, rows, "Map")
         else:
-            made = self.nodes(task.outputs, rows) or _samples(task, "mapper", "MAP_OUTPUT_RECORDS", rows)
+            made = self.nodes(task.outputs, rows) or _samples(task, "mapper", rows)
             lane.columns["Map"] = [Block("", made)]
+        if self.mappers_differ:
+            lane.columns["Map"][0].caption = name_of(task.mapper) if task.mapper else "identity"
         if not self.job.reducers:
-            lane.columns["Write"] = [self.part(task, rows, "mapper", "MAP_OUTPUT_RECORDS")]
+            lane.columns["Write"] = self.parts(task, rows, "mapper")
             return lane
         lane.columns["Sort"] = self.spills(task, rows, "Sort")
         if self.job.combiner:
@@ -166,17 +170,26 @@ class _Chooser:
         if not nodes and (count := task.counters["REDUCE_INPUT_RECORDS"]):
             totals = plural(count, "pair"), plural(task.counters["REDUCE_INPUT_GROUPS"], "group")
             nodes = [Node("more", (total,)) for total in totals]
-        part = self.part(task, rows, "reducer", "REDUCE_OUTPUT_RECORDS")
-        return Lane(task, {"Group": [Block("", nodes)], "Reduce": [part]})
+        return Lane(task, {"Group": [Block("", nodes)], "Reduce": self.parts(task, rows, "reducer")})
 
-    def part(self, task: TaskTrace, rows: int, stage: str, counter: str) -> Block:
-        nodes = self.nodes(task.outputs, rows) or _samples(task, stage, counter, rows)
-        for node in nodes:
-            if node.kind == "record":
-                node.kind = "line"
-            if node.kind == "line" and node.ids:
-                node.shown = as_written(node.shown, self.job.output_format, self.trace)
-        return Block(str(task.part), nodes)
+    def parts(self, task: TaskTrace, rows: int, stage: str) -> list[Block]:
+        """A block for each file that the task wrote."""
+        names, counts = list(task.parts) or ["no file"], list(task.parts.values()) or [0]
+        ids: list[Ids] = [[] for _ in names]
+        for id, route in zip(task.outputs, task.routes or repeat(0)):
+            ids[route].append(id)
+
+        def block(number: int, rows: int) -> Block:
+            whole = [Node("more", (plural(counts[number], "record"),))]
+            nodes = self.nodes(ids[number], rows) or (whole if names[1:] else _samples(task, stage, rows))
+            for node in nodes:
+                if node.kind == "record":
+                    node.kind = "line"
+                if node.kind == "line" and node.ids:
+                    node.shown = as_written(node.shown, self.job.output_format, self.trace)
+            return Block(names[number], nodes)
+
+        return _blocks(counts, rows, "more file", block, ids.__getitem__)
 
     def nodes(self, ids: Ids, rows: int, partitioned: bool = False) -> list[Node]:
         """If not all fit, those come first that continue a record already drawn."""
@@ -196,9 +209,9 @@ class _Chooser:
         return nodes
 
 
-def _samples(task: TaskTrace, stage: str, counter: str, rows: int) -> list[Node]:
+def _samples(task: TaskTrace, stage: str, rows: int) -> list[Node]:
     """All that an untraced run kept of its records."""
-    total = task.counters[counter]
+    total = task.counters["MAP_INPUT_RECORDS"] if stage == "read" else task.yielded
     nodes = [_sampled(one) for one in task.samples if one.stage == stage]
     if total > min(rows, len(nodes)):
         del nodes[rows - 1 :]

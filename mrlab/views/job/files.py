@@ -70,12 +70,13 @@ def where(id: int, trace: Trace) -> str:
     if at := record.place:
         return f"{at.piece.name} bytes {at.start}–{max(at.start, at.end - 1)}"
     task = (trace.reduces or trace.maps)[int(record.task[2:])]
-    return f"record {id - task.outputs[0] + 1:,} of {task.part}"
+    name, number = task.file_of(id - task.outputs[0])
+    return f"record {number + 1:,} of {name}"
 
 
 def as_written(pair: Pair, format: Any, trace: Trace) -> tuple[Any, ...]:
     """A text file holds what Java would print, such as 1.5E8 and true, and nothing for None."""
-    if not isinstance(format, TextOutputFormat):
+    if not isinstance(format.of_files, TextOutputFormat):
         return pair
     sides = zip(trace.output_types, pair)
     texts = (type.texts([side])[0].replace("\t", " ") for type, side in sides if side is not None)

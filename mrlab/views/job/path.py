@@ -105,7 +105,13 @@ class PathPicture(Svg):
             self.more(PAIR, y, EDGE - PAIR - 6, f"+ {plural(pairs, 'pair')}")
         steps, y = list(noted.steps.items()), y + PITCH + 2
         if task.part:
-            self.text(LEFT, y + ROW / 2, f"Written straight to {task.part}", size=14)
+            self.text(
+                LEFT,
+                y + ROW / 2,
+                f"Written straight to {task.file_of(max(0, noted.first_written - 1))[0]}",
+                size=14,
+                room=EDGE - LEFT,
+            )
         share = (EDGE - LEFT) / (2 if len(steps) < 3 else 3)
         for at, (name, step) in enumerate(steps if len(steps) <= 3 else [steps[0], steps[-1]]):
             self._step(LEFT + at * share * (1 + (len(steps) > 3)), y, share - 12, name, step)
@@ -152,8 +158,9 @@ class PathPicture(Svg):
         calls = f"{plural(step.calls, 'call')} with {plural(given.count, 'value')}"
         self.text(REDUCER, top + 11 + PITCH, calls, "muted", size=14)
         self._pairs(REDUCER, top + 2 * PITCH, w, given.first[:rows], given.count, number)
-        where = f"{task.part}, record {noted.first_written:,}" if noted.written.count else str(task.part)
-        self.text(REDUCER, y + 14, where if out.count else "It wrote nothing.", size=14, bold=True)
+        name, before = task.file_of(max(0, noted.first_written - 1))
+        where = f"{name}, record {before + 1:,}" if noted.written.count else str(task.part)
+        self.text(REDUCER, y + 14, where if out.count else "It wrote nothing.", size=14, bold=True, room=w)
         texts = [
             as_written(pair, leg.run.job.output_format, leg.run.drawn_trace) for pair in out.first[:rows]
         ]

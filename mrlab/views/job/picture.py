@@ -131,7 +131,8 @@ class JobPicture(Svg):
         is_file = phase in ("Reduce", "Write")
         if is_file:
             outline = solid(lane.number if phase == "Reduce" else None)
-            self.rect(column.x - 1, lane.y + 2, column.w + 4, lane.h - 4, "paper", outline, thick=1.5)
+            top = block.y + 2 * (block.y == lane.y)  # Each file's sheet lies over the end of the one before.
+            self.rect(column.x - 1, top, column.w + 4, lane.y + lane.h - 2 - top, "paper", outline, thick=1.5)
         if not block.nodes and (is_file or phase in ("Read", "Group")):
             self.text(column.x + 4 * is_file, lane.y + CAPTION + ROW / 2, "no records", "muted", size=14)
         self._caption(block, column, is_file)
@@ -258,6 +259,8 @@ def _notes(run: Run, picture: JobPicture) -> list[str]:
     )
     if "split" in run.job.stages and covered != size:
         notes.append(f"✗ Your splits add up to {plural(covered, 'byte')}, but the input has {size:,}.")
+    if run.job.output_format.of_files is not run.job.output_format:
+        notes.append("As in Hadoop, the counter of output records leaves out those that went to named files.")
     if not trace.maps:
         notes.append("The input made no splits, so no map task ran.")
     failed = [task for task in trace.maps + trace.reduces if task.failures]
@@ -268,7 +271,7 @@ def _notes(run: Run, picture: JobPicture) -> list[str]:
         notes.append(f"✗ {plural(len(failed) - 3, 'more task')} had failed attempts.")
     if (unshown := sum(group != FRAMEWORK for group, _ in run.counters) - MOST_OWN_COUNTERS) > 0:
         notes.append(f"run.counters has {unshown:,} more of your own counters.")
-    for note, names in ("Skipped as hidden", trace.skipped), ("Ignored settings", run.job.ignored):
+    for note, names in ("Skipped as hidden", trace.skipped), ("Ignored settings", run.ignored):
         if names:
             notes.append(f"{note}: {listed(names, len(names), 8)}")
     return notes

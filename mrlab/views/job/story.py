@@ -14,7 +14,7 @@ from mrlab.runtime.counters import FRAMEWORK
 from mrlab.trace.model import Call, Ids, SegmentTrace, SpillTrace, TaskTrace
 from mrlab.views.job.files import where
 from mrlab.views.job.model import Block, Diagram, Lane, Node
-from mrlab.views.text import clip, label, visible
+from mrlab.views.text import clip, label, name_of, visible
 
 MOST_OWN_COUNTERS = 8
 Counts = Counter[str]
@@ -159,16 +159,18 @@ class Story:
         for lane in self.diagram.maps:
             self._calls(lane, "Read", "Map", "MAP_OUTPUT_RECORDS")
         totals = _total(self.trace.maps, "MAP_OUTPUT_RECORDS")
-        pairs = plural(totals["MAP_OUTPUT_RECORDS"], "pair")
+        pairs = plural(sum(task.yielded for task in self.trace.maps), "pair")
         text = f"The mapper was called once for each record, and yielded {pairs}."
         totals.update(_own(self.trace.maps))
         self._close(text, totals)
 
     def _write(self) -> None:
         for lane in self.diagram.maps:
-            text = f"With no reducers nothing is sorted or shuffled: {lane.name} writes straight to {lane.task.part}."
-            self._tell_block(text, lane.columns["Write"][0])
-        self._finish(self.trace.maps, "MAP_OUTPUT_RECORDS", Counter())
+            part = lane.task.part or "no file"
+            text = f"With no reducers nothing is sorted or shuffled: {lane.name} writes straight to {part}."
+            self._bring(lane.columns["Write"])
+            self._tell(text, lane.nodes("Write"))
+        self._finish(self.trace.maps, Counter())
 
     def _spills(self) -> Iterable[tuple[Lane, Block, SpillTrace]]:
         for lane in self.diagram.maps:
@@ -269,14 +271,12 @@ class Story:
             self._calls(lane, "Group", "Reduce", "REDUCE_OUTPUT_RECORDS")
         totals = _total(self.trace.reduces, "REDUCE_OUTPUT_RECORDS")
         totals.update(_own(self.trace.reduces))
-        self._finish(self.trace.reduces, "REDUCE_OUTPUT_RECORDS", totals)
+        self._finish(self.trace.reduces, totals)
 
-    def _finish(self, tasks: list[TaskTrace], counter: str, totals: Counts) -> None:
-        read, written = (
-            plural(self.counts["MAP_INPUT_RECORDS"], "input record"),
-            _total(tasks, counter)[counter],
-        )
-        parts = plural(len(tasks), "part file")
+    def _finish(self, tasks: list[TaskTrace], totals: Counts) -> None:
+        read = plural(self.counts["MAP_INPUT_RECORDS"], "input record")
+        written = sum(task.yielded for task in tasks)
+        parts = plural(sum(len(task.parts) for task in tasks), "part file")
         self._close(f"The job is done: {read} became {plural(written, 'output record')} in {parts}.", totals)
 
     def _failures(self, lane: Lane) -> None:
@@ -295,7 +295,8 @@ class Story:
             made = [targets[id] for id in call.outputs if id in targets]
             if given := [sources[id] for id in call.inputs if id in sources] or made:
                 self._bring(block for block in lane.columns[after] if set(made) & set(block.nodes))
-                self._tell(self._called(lane, call), given + made, Counter({counter: len(call.outputs)}))
+                counted = sum(lane.task.is_counted(id - lane.task.outputs[0]) for id in call.outputs)
+                self._tell(self._called(lane, call), given + made, Counter({counter: counted}))
 
     def _called(self, lane: Lane, call: Call) -> str:
         records = self.trace.records
@@ -304,7 +305,9 @@ class Story:
             return listed((spoken(records[id].key, records[id].value) for id in ids), len(ids))
 
         if call.method == "map":
-            return f"In {lane.name}, the mapper gets {pairs(call.inputs)} and yields {pairs(call.outputs)}."
+            own = lane.task.mapper is not self.job.mapper
+            mapper = f"its input’s own mapper, {name_of(lane.task.mapper)}," if own else "the mapper"
+            return f"In {lane.name}, {mapper} gets {pairs(call.inputs)} and yields {pairs(call.outputs)}."
         if call.method == "reduce":
             values = listed((spoken(records[id].value) for id in call.inputs), len(call.inputs), 5)
             key = spoken(records[call.inputs[0]].key)

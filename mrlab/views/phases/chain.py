@@ -6,7 +6,8 @@ from mrlab.errors import plural
 from mrlab.job.run import Run
 from mrlab.runtime.counters import FRAMEWORK
 from mrlab.views.phases.layout import Label, Page, Row, Table, bar
-from mrlab.views.phases.records import listed, name_of
+from mrlab.views.phases.records import listed
+from mrlab.views.text import name_of
 
 MOST_ROUNDS = 20
 MOST_COUNTERS = 2
@@ -23,14 +24,15 @@ def chain_picture(runs: Sequence[Run]) -> Page:
     for at, run in enumerate(runs):
         if MOST_ROUNDS - 2 <= at < len(runs) - 2:
             continue
-        steps = [run.job.mapper, run.job.combiner, run.job.reducer] if run.job.reducers else [run.job.mapper]
-        code = " → ".join(name_of(step) for step in steps if step) or "identity"
+        mappers = " | ".join(dict.fromkeys(name_of(task.mapper) for task in run.trace.maps if task.mapper))
+        steps = [name_of(step) for step in (run.job.combiner, run.job.reducer) if step and run.job.reducers]
+        code = " → ".join(filter(None, [mappers, *steps])) or "identity"
         shuffled = f"{plural(counts[at], 'record')}, {plural(sizes[at], 'byte')}"
         rows.append([
             Label(f"round {at + 1}", bold=True), _source(run, runs), Label(code, mono=True),
             run.counters["MAP_INPUT_RECORDS"],
             bar(shuffled if run.job.reducers else "none: map-only", sizes[at], max(sizes), "accent-tint"),
-            run.counters["REDUCE_OUTPUT_RECORDS" if run.job.reducers else "MAP_OUTPUT_RECORDS"],
+            sum(task.yielded for task in run.trace.reduces or run.trace.maps),
             *(run.counters[name] for name in own[:MOST_COUNTERS]),
         ])  # fmt: skip
     heads = ["job", "reads", "code", "records in", "shuffled", "records out"]

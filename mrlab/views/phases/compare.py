@@ -132,11 +132,7 @@ def _cells(row: Row) -> list[Cell]:
 
 
 def _parts(runs: Sequence[Run]) -> Iterator[Cell]:
-    written = [
-        [task.counters["REDUCE_OUTPUT_RECORDS"] for task in run.trace.reduces]
-        or [task.counters["MAP_OUTPUT_RECORDS"] for task in run.trace.maps]
-        for run in runs
-    ]
+    written = [[task.yielded for task in run.trace.reduces or run.trace.maps] for run in runs]
     most = max([0, *written[0], *written[1]])
 
     def part(entry: tuple[int, int]) -> Cell:

@@ -52,6 +52,9 @@ def _rows(trace: Trace, phase: str, task: TaskTrace) -> Rows:
             for id in task.inputs:
                 if place := trace.records[id].place:
                     yield from pairs([id], task.id, place.piece.name, place.start, place.end)
+        case "output" if task.routes:
+            names = list(task.parts)
+            yield from (row for id, at in zip(task.outputs, task.routes) for row in pairs([id], names[at]))
         case "map" | "reduce" | "output":
             yield from pairs(task.outputs, task.part if phase == "output" else task.id)
         case "partition" if trace.reduces:

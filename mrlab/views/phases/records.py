@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 from mrlab.trace.model import Ids, SegmentTrace, TaskTrace, Trace
 from mrlab.views.phases.layout import Chip, Flow, Page
@@ -31,10 +30,6 @@ def listed(names: Sequence[str], most: int = 8) -> str:
     ('a, b', 'a, b and 3 more')
     """
     return ", ".join(names[:most]) + f" and {len(names) - most:,} more" * (len(names) > most)
-
-
-def name_of(code: Any) -> str:
-    return getattr(code, "__name__", type(code).__name__)
 
 
 def stored_segments(task: TaskTrace) -> Iterator[SegmentTrace]:
