@@ -107,7 +107,7 @@ def test_a_combiner_may_widen_a_dict_in_the_process_that_helps_a_large_map():
 
     job = Job(mapper=lambda offset, line: [(line[0], {line: 1})], combiner=mark, sort_buffer=2**20)
     text = InlineText("0\n" + ("1" * 999 + "\n") * 4500)
-    assert job.run(text, trace=False).records()[0] == ("0", {"0": 1, "first": 0.5})
+    assert job.replace(reducers=2).run(text).records()[-1] == ("0", {"0": 1, "first": 0.5})
 
 
 def test_a_declared_list_takes_other_items_in_another_run():
