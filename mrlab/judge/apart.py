@@ -142,7 +142,8 @@ class Watch:
                 return learners_line(frame.f_code, 0) and trace
             if lots.random() < 0.02:
                 before, last = last, time.monotonic()
-                if self.is_over(last - before, 100 * (sys.getallocatedblocks() - objects)):
+                spent = min(last - before, 1)  # A laptop may have slept, or a browser fetched a library.
+                if self.is_over(spent, 100 * (sys.getallocatedblocks() - objects)):
                     self.outcome.line = line_in([(frame, frame.f_lineno)])
                     sys.setprofile(trace_again)
                     raise _Stop
