@@ -133,35 +133,34 @@ class Watch:
         self.outcome.yielded = [unpack(value)[0] for value in self.outcome.yielded]
 
     def here(self, work: Work, arguments: tuple[Any, ...], why: str) -> Outcome:
-        """Look at the clock on one in fifty of the learner's lines, and take an object for 100 bytes."""
-        lots, objects, last = random.Random(0), sys.getallocatedblocks(), time.monotonic()
+        """Look at the clock every so many of the learner's lines, and take an object for 100 bytes."""
+        lines, objects, last = count(), sys.getallocatedblocks(), time.monotonic()
+        overtime, tops = count(), dict[FrameType, int]()
 
         def trace(frame: FrameType, event: str, value: Any) -> Any:
             nonlocal last
             if event == "call":
                 return learners_line(frame.f_code, 0) and trace
-            if lots.random() < 0.02:
+            if not self.outcome.stopped and next(lines) % 50 == 0:
                 before, last = last, time.monotonic()
                 spent = min(last - before, 1)  # A laptop may have slept, or a browser fetched a library.
-                if self.is_over(spent, 100 * (sys.getallocatedblocks() - objects)):
+                self.is_over(spent, 100 * (sys.getallocatedblocks() - objects))
+            elif self.outcome.stopped and event == "line":
+                # Raising ends the tracing, so wait for the loop's top line, which no bare `except:` in it covers.
+                if (late := next(overtime)) < 50:
+                    tops[frame] = min(frame.f_lineno, tops.get(frame, frame.f_lineno))
+                elif frame.f_lineno <= tops.get(frame, 0) or late > 200:
                     self.outcome.line = line_in([(frame, frame.f_lineno)])
-                    sys.setprofile(trace_again)
                     raise _Stop
             return trace
 
-        def trace_again(frame: FrameType, event: str, value: Any) -> None:
-            """Raising ends the tracing, and a bare `except:` may have let the loop go on."""
-            sys.settrace(trace)
-            frame.f_trace = trace(frame, "call", None)
-
-        tracer, profiler, numbers = sys.gettrace(), sys.getprofile(), random.getstate()
+        tracer, numbers = sys.gettrace(), random.getstate()
         listeners.append(self.receive)
         try:
             sys.settrace(trace)
             with suppress(_Stop):
                 perform(work, arguments)
         finally:
-            sys.setprofile(profiler)
             sys.settrace(tracer)
             listeners.pop()
             random.setstate(numbers)

@@ -18,6 +18,7 @@ from mrlab import (
     FileInputFormat,
     InlineRecords,
     InlineText,
+    Input,
     Job,
     LineRecordReader,
     Mapper,
@@ -377,3 +378,19 @@ def test_a_job_with_a_large_table_is_still_tried_in_other_processes():
     table = {str(number): number for number in range(50_000)}
     assert kinds(mapper=lambda offset, line: [(line, table.get(line, 0))]) == []
     assert kinds(mapper=lambda offset, line: [(line, table.get(line, hash(line) % 99))]) == ["unrepeatable"]
+
+
+def test_each_input_is_tried_with_its_own_mapper():
+    def counted(mapper):
+        inputs = [Input(InlineText(TEXT), mapper), Input(InlineText("a,b\n"), lambda _, line: [(line[0], 1)])]
+        return [finding.kind for finding in examined(Job(reducer=add), inputs).findings]
+
+    assert counted(words) == []
+    assert counted(with_class_attribute()["mapper"]) == ["leaked-state"]
+    assert counted(SkipsFirstWords) == ["split-size"]
+
+
+class SkipsFirstWords(Mapper):
+    def run(self, records):
+        for offset, line in list(records)[1:]:
+            yield from words(offset, line)
