@@ -30,7 +30,7 @@ def ranking(key_type: Writable, sort_key: KeyFunction | None = None) -> KeyFunct
         try:
             result = sort_key(key)
             if type(result) is not tuple or not _ORDERED.issuperset(map(type, result)):
-                result = _comparable(result)
+                result = part if type(part := _comparable(result)) is tuple else (part,)
         except Exception as error:
             raise _failure(error, "sort_key", key) from error
         # One flat tuple compares twice as fast as a tuple inside a tuple.
@@ -63,18 +63,18 @@ def _failure(error: Exception, stage: str, key: Any) -> Exception:
     return failure
 
 
-def _comparable(result: Any) -> tuple[Any, ...]:
-    """A `sort_key` result as a tuple whose parts are in one order, and equal where they tie."""
+def _comparable(result: Any) -> Any:
+    """A `sort_key` result, or a part of one, in a form that has one order, and is equal where it ties."""
     kind: Any = type(result)
     if kind in _ORDERED:
-        return (result,)
+        return result
     if kind.__lt__ in (tuple.__lt__, list.__lt__):
         return tuple([part if type(part) in _ORDERED else _comparable(part) for part in result])
     if isinstance(result, set | frozenset):
         raise TypeError(f"sets such as {brief(result)} have no order. Use sorted(...) of it")
     if kind.__eq__ is object.__eq__ or own_method(kind, "__lt__"):  # A tuple looks for ties with ==.
-        return (_by_less_than(result),)
-    return (result if result == result else _LAST,)  # NaN is neither less nor more than anything.
+        return _by_less_than(result)
+    return result if result == result else _LAST  # NaN is neither less nor more than anything.
 
 
 @cmp_to_key

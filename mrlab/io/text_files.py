@@ -16,7 +16,7 @@ _BOMS = {BOM.encode(name): name for name in ("utf-32-le", "utf-32-be", "utf-16-l
 _UNPACK = "archive, not text. Unpack it, and give the folder of its files."
 _NOT_TEXT = {
     rb"SEQ[\x01-\x06]": "a SequenceFile, not text. Read it with SequenceFileInputFormat().",
-    rb"(?s).{257}ustar[\0 ]": f"a tar {_UNPACK}",
+    rb"(?s).{257}ustar(\x0000|  \0)": f"a tar {_UNPACK}",
     rb"PK\x03\x04": f"a zip {_UNPACK} From Word or Excel, whose files are zips too, save as text or CSV.",
     rb"7z\xbc\xaf": f"a 7z {_UNPACK}",
     rb"Rar!\x1a": f"a rar {_UNPACK}",

@@ -10,7 +10,6 @@ from mrlab.formats.readers import read_split
 from mrlab.formats.splits import Split
 from mrlab.io.chunks import chunks_of
 from mrlab.io.segments import Segment
-from mrlab.io.writables import NullWritable
 from mrlab.runtime.collector import Sized
 from mrlab.runtime.plan import mapper_for
 from mrlab.runtime.report import Spill
@@ -34,12 +33,13 @@ class MapTask(Task):
         self.input_format = input_format
 
     def work(self) -> None:
+        """Each step gives an iterator, so a record is read only when the buffer asks for more."""
         records = self.read()
         pairs = self.map(records)
         if self.job.reducers == 0:
             self.write_part(pairs)
             return
-        self.sorter = Sorter(self, self.report.types or (NullWritable, NullWritable))
+        self.sorter = Sorter(self, self.report.types)
         spills = self.spill_all(pairs)
         output = spills[0].segments if len(spills) == 1 else self.merge_all(spills)
         self.finish(spills, output)

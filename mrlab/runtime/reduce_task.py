@@ -5,7 +5,7 @@ from operator import length_hint
 from typing import Any
 
 from mrlab.io.segments import Segment
-from mrlab.io.writables import NullWritable, Types
+from mrlab.io.writables import Types
 from mrlab.runtime.sorting import Sorter
 from mrlab.runtime.task import Tally, Task
 from mrlab.runtime.values import RecordValues, lend
@@ -25,7 +25,8 @@ class ReduceTask(Task):
         self.segments, self.types = segments, types
 
     def work(self) -> None:
-        self.sorter = Sorter(self, self.types or (NullWritable, NullWritable))
+        """Each step gives an iterator, so a record is merged only when the reducer asks for it."""
+        self.sorter = Sorter(self, self.types)
         records = self.merge(self.segments)
         groups = self.group(records)
         pairs = self.reduce(groups)

@@ -16,6 +16,8 @@ from mrlab.errors import MRLabError, is_learners
 
 CACHED_FUNCTION = type(functools.cache(len))
 _sent_classes: weakref.WeakSet[type] = weakref.WeakSet()
+cached_results: list[tuple[str, Any, bytes | None]] = []
+"""The first mutable results of cached functions that were sent here: whose, the result, and its first pickle."""
 _registering = threading.RLock()
 
 
@@ -54,7 +56,7 @@ def _pickled(thing: Any, modules_by_value: bool) -> bytes:
             if thing is _shared_generator():
                 return _shared_generator, ()
             if isinstance(thing, CACHED_FUNCTION) and is_learners_own(thing):
-                return functools.lru_cache(**thing.cache_parameters()), (thing.__wrapped__,)
+                return _cached_anew, (thing.__wrapped__, thing.cache_parameters())
             if isinstance(thing, type):
                 _sent_classes.add(thing)
             if (
@@ -71,6 +73,24 @@ def _pickled(thing: Any, modules_by_value: bool) -> bytes:
     with _registering, ExitStack() as undo:
         Pickler(packed := io.BytesIO()).dump(thing)
     return packed.getvalue()
+
+
+def _cached_anew(function: Any, parameters: dict[str, Any]) -> Any:
+    def noting(*arguments: Any, **keywords: Any) -> Any:
+        result = function(*arguments, **keywords)
+        if len(cached_results) < 1000 and not isinstance(result, str | bytes | int | float):
+            cached_results.append((function.__name__, result, pickled_or_none(result)))
+        return result
+
+    cached = functools.lru_cache(**parameters)(noting)
+    return functools.update_wrapper(cached, function)
+
+
+def pickled_or_none(thing: Any) -> bytes | None:
+    try:
+        return pickle.dumps(thing)
+    except Exception:
+        return None
 
 
 def _shared_generator() -> Any:

@@ -10,7 +10,7 @@ from mrlab.errors import blame, misuse
 from mrlab.io.chunks import chunks_of
 from mrlab.io.key_order import KeyFunction, grouping, ranking
 from mrlab.io.segments import Segment
-from mrlab.io.writables import Types
+from mrlab.io.writables import NullWritable, Types
 from mrlab.runtime.own_stages import own_stages
 from mrlab.runtime.report import MergePass
 from mrlab.runtime.task import Task
@@ -25,7 +25,8 @@ _key_of, _pair_of = itemgetter(0), itemgetter(0, 1)
 class Sorter:
     """Every item is a tuple that starts with a key."""
 
-    def __init__(self, task: Task, types: Types) -> None:
+    def __init__(self, task: Task, types: Types | None) -> None:
+        types = types or (NullWritable, NullWritable)  # There are no pairs, so any types will do.
         self.task, self.job, self.types = task, task.job, types
         self.own = own_stages(self.job.stages)
         self.rank = _of_key(ranking(types[0], self.job.sort_key))

@@ -11,7 +11,7 @@ from typing import Any
 
 from mrlab.errors import MRLabError
 from mrlab.runtime.plan import JobSettings
-from mrlab.runtime.sending import CACHED_FUNCTION, is_learners_own
+from mrlab.runtime.sending import CACHED_FUNCTION, cached_results, is_learners_own, pickled_or_none
 
 _Setting = tuple[str, Callable[[Any], Any], Callable[[Any, Any], Any]]
 _SETTINGS: dict[str, _Setting] = {
@@ -62,6 +62,7 @@ class Variables:
     def __init__(self, job: JobSettings) -> None:
         self.checksums: dict[tuple[int, str], int] = {}
         self.unsendable = ""
+        self._packages: set[str] = set()
         self.names: set[str] = set()
         """Every global, attribute and import that the code mentions."""
         self.found: dict[int, Any] = {}
@@ -77,9 +78,10 @@ class Variables:
 
     def imports(self) -> dict[str, ModuleType]:
         """The loaded modules that the code may import as it runs."""
-        return {
-            name: sys.modules[name] for name in sorted(self.names - {"__main__"}) if sys.modules.get(name)
-        }
+        names = self.names | {f"{package}.{name}" for package in self._packages for name in self.names}
+        loaded = [name.rstrip(".").split(".") for name in names if sys.modules.get(name.rstrip("."))]
+        with_parents = {".".join(parts[: count + 1]) for parts in loaded for count in range(len(parts))}
+        return {name: sys.modules[name] for name in sorted(with_parents & sys.modules.keys() - {"__main__"})}
 
     def _add_all(self) -> None:
         while self._waiting:
@@ -103,6 +105,10 @@ class Variables:
         elif isinstance(thing, FunctionType):
             self.names |= (names := set(_names_in(thing.__code__)))
             scope = thing.__globals__
+            package = (scope.get("__package__") or "").split(".")
+            self._packages.update(".".join(package[: count + 1]) for count in range(len(package)))
+            for name in names & {"globals", "eval", "exec"}:
+                self.unsendable = f"`{thing.__name__}` uses `{name}`, and so may read any variable"
             self._waiting += [(scope, f"`{name}`", scope[name]) for name in names if name in scope]
             cells = zip(thing.__code__.co_freevars, thing.__closure__ or ())
             self._waiting += [(cell, f"`{name}`", cell) for name, cell in cells]
@@ -135,6 +141,9 @@ class Guard:
             shared["the state of `numpy.random`"] = self.numpy_random.get_state()
         if context := self.settings.get("decimal's context"):
             shared["decimal's context"] = context.prec, context.rounding
+        for name, result, first in cached_results:
+            if pickled_or_none(result) != first:
+                raise NotSafeToSpread(f"its code changes what `{name}` returned, which is cached")
         if (variables := Variables(self.job)).unsendable:
             raise NotSafeToSpread(variables.unsendable)
         return variables.checksums | {(0, name): _checksum(value, id) for name, value in shared.items()}

@@ -3,9 +3,10 @@
 A mapper may yield far more than fits in memory. So each time that the buffer is nearly full, its
 records are sorted and written to a file, a spill, and the buffer starts empty again.
 
-Hadoop's buffer is a ring of bytes. Ours is a dict of lists, and counts the bytes that Hadoop would
-have used. For a combiner, or where keys repeat, a task files each value under its key, which leaves
-only the distinct keys to sort. Otherwise it files whole pairs.
+Hadoop keeps records as bytes. We keep Python objects in a dict of lists, and count the bytes that
+Hadoop would have used. The task gives each record a label, which names its list. In a word count
+the label is the word, and the item is its 1: so a word is stored, and later sorted, only once.
+Where keys seldom repeat, the item is the whole pair, and many pairs share one label.
 """
 
 from collections import defaultdict
@@ -33,12 +34,11 @@ def fill_buffer(
     66 {'a': [1, 3], 'b': [2]}
     22 {'c': [4]}
     """
-    # The limit is reached once a further record's bookkeeping alone would touch it.
-    limit = int(capacity * spill_percent) - BOOKKEEPING
+    limit = int(capacity * spill_percent) - BOOKKEEPING  # Room is kept for one more record's bookkeeping.
     used = 0
     for label, item, size in records:
         cost = size + BOOKKEEPING
-        if (used >= limit or used + cost > capacity) and used > 0:
+        if (used >= limit or used + cost > capacity) and used > 0:  # Nearly full, or this one cannot fit.
             yield used
             buffer.clear()
             used = 0

@@ -2,7 +2,7 @@
 
 Hadoop runs the combiner on each partition of each spill, and once more when it merges three or more
 spills. So it may see a record never, once or twice, and the job's answer must not depend on which.
-Its output goes where its input would have gone: it must keep the key, and both types.
+Its output goes where its input would have gone: it must keep the key, and the type of the value.
 """
 
 from collections.abc import Callable, Iterable, Iterator

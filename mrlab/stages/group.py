@@ -4,7 +4,7 @@ Grouping moves nothing and collects nothing. It looks at each record in turn, an
 where the key changes. So records that belong together must already be side by side, and a group's
 values stream past the reducer once, however many there are.
 
-A job's `group_key` (Hadoop: the grouping comparator) names the part of the key that must change.
+With a `group_key` (Hadoop: the grouping comparator), only a part of each key is compared.
 """
 
 from collections.abc import Callable, Iterable, Iterator

@@ -10,6 +10,8 @@ from heapq import heapify, heappop, heapreplace
 from typing import Any, TypeVar
 
 Run = TypeVar("Run")
+ENDED = object()
+"""Stands for the next item of a run that has no more."""
 
 
 def merge(runs: Iterable[Iterable[Any]], key: Callable[[Any], Any]) -> Iterator[Any]:
@@ -20,19 +22,16 @@ def merge(runs: Iterable[Iterable[Any]], key: Callable[[Any], Any]) -> Iterator[
     """
     heap = []
     for number, run in enumerate(map(iter, runs)):
-        for item in run:
-            heap.append([key(item), number, item, run])  # Where keys tie, the earlier run goes first.
-            break
+        if (item := next(run, ENDED)) is not ENDED:
+            heap.append((key(item), number, item, run))  # Where keys tie, the earlier run goes first.
     heapify(heap)
     while heap:
-        top: list[Any] = heap[0]
-        yield top[2]
-        for item in top[3]:  # The same run's next item takes its place, and sinks to where it belongs.
-            top[0], top[2] = key(item), item
-            heapreplace(heap, top)
-            break
+        _, number, item, run = heap[0]
+        yield item
+        if (item := next(run, ENDED)) is ENDED:
+            heappop(heap)
         else:
-            heappop(heap)  # That run has ended.
+            heapreplace(heap, (key(item), number, item, run))  # It sinks to where it belongs.
 
 
 def merge_in_passes(
@@ -60,4 +59,9 @@ def first_pass_size(runs: int, factor: int) -> int:
     >>> first_pass_size(12, factor=10)  # Merging 3 into 1 leaves exactly 10.
     3
     """
-    return factor if runs <= factor else (runs - 2) % (factor - 1) + 2
+    if runs <= factor:
+        return factor
+    odd_ones = (runs - 1) % (
+        factor - 1
+    )  # A full pass leaves factor - 1 fewer runs. These would be left over.
+    return odd_ones + 1 if odd_ones else factor

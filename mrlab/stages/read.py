@@ -4,10 +4,11 @@ Splits are cut without looking, so a record may lie across two of them. Every re
 plan: skip the record that was under way at the start, and finish the one under way at the end.
 Then each record is read exactly once, and no reader needs to talk to another.
 
-Not shown: the input format, which opens the file, decompresses it and drops a BOM (mrlab/formats/).
+Not shown: the input format, which opens the file, decompresses it and drops any byte order mark.
 """
 
 from collections.abc import Iterator
+from math import ceil
 from typing import BinaryIO
 
 READ_AHEAD = 16_384
@@ -55,7 +56,7 @@ def read_fixed(file: BinaryIO, start: int, length: int, record_length: int) -> I
     >>> list(read_fixed(BytesIO(b"antbeecat"), 4, 5, record_length=3))
     [(6, b'cat')]
     """
-    offset = start + -start % record_length  # Round up: no search is needed to find a record's start.
+    offset = ceil(start / record_length) * record_length  # No search is needed to find where a record starts.
     file.seek(offset)
     while offset < start + length and (record := file.read(record_length)):
         yield offset, record

@@ -19,6 +19,8 @@ Piece = tuple[Any, int, int]
 def split_size(block_size: int, min_size: int = 0, max_size: int | None = None) -> int:
     """One block, unless the minimum or the maximum says otherwise. Hadoop: computeSplitSize.
 
+    A cluster stores a file in blocks on several machines, so a task can run where its block lies.
+
     >>> split_size(128), split_size(128, max_size=50), split_size(128, min_size=200)
     (128, 50, 200)
     """
@@ -54,7 +56,9 @@ def split_by_lines(file_size: int, line_starts: Iterable[int], lines: int) -> It
 
 
 def cut_into_pieces(file_size: int, max_size: int | None) -> Iterator[Range]:
-    """Hadoop's CombineFileInputFormat first cuts each file into pieces of at most `max_size`.
+    """For many small files, one split may hold several. First, cut each file into pieces of at most `max_size`.
+
+    Hadoop: CombineFileInputFormat, which has nothing to do with the combiner.
 
     >>> list(cut_into_pieces(91, 40))
     [(0, 40), (40, 25), (65, 26)]
@@ -68,7 +72,7 @@ def cut_into_pieces(file_size: int, max_size: int | None) -> Iterator[Range]:
 
 
 def combine_files(pieces: Iterable[Piece], max_size: int | None) -> Iterator[list[Piece]]:
-    """Then it adds pieces to a split until the split holds `max_size` bytes or more.
+    """Then add pieces to a split until the split holds `max_size` bytes or more.
 
     >>> list(combine_files([("a", 0, 17), ("b", 0, 25), ("b", 25, 26)], max_size=40))
     [[('a', 0, 17), ('b', 0, 25)], [('b', 25, 26)]]

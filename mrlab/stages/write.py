@@ -1,6 +1,7 @@
 """Write: turn a task's pairs into its part file. Each task has its own, so that none waits for another.
 
-A pair arrives here already printed (for text) or serialised (for a SequenceFile) by its Writables.
+Output is text, or a SequenceFile: Hadoop's binary file of pairs. Keys and values arrive here already
+turned into text, or into bytes.
 Not shown: a SequenceFile's header, and its compressed kinds (mrlab/io/sequence_writer.py).
 """
 

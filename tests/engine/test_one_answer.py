@@ -17,6 +17,11 @@ def remember(word):
     seen.append(word)
     return len(seen)
 """
+RELATIVE_IMPORT = """
+def tea():
+    from .rates import TEA
+    return TEA
+"""
 LIBRARY = """
 import threading
 
@@ -67,6 +72,11 @@ READS = {
     "decimal's context": ("decimal.getcontext().prec = 3", "decimal.Decimal(len(word)) / 7"),
     "a cached function": ("double = functools.cache(lambda word: word * 2)", "double(word)"),
     "an attribute named as an unused global": ("upper = helpers.threading.Lock()", "word.upper()"),
+    "a package's relative import": ("import kit.code, kit.rates; kit.rates.TEA = 9", "kit.code.tea()"),
+    "a dotted import": (
+        "import kit.rates as r; r.TEA = 7\ndef f():\n    import kit.rates\n    return kit.rates.TEA",
+        "f()",
+    ),
     "the command line": ("", "sys.argv[2]"),
     "classes": (
         "class P(typing.NamedTuple):\n    w: str\n@dataclasses.dataclass\nclass Q:\n    p: P\nE = enum.Enum('E', 'A')",
@@ -85,6 +95,8 @@ CHANGES = {
     "random": ("import numpy as np; np.random.seed(2)", "np.random.permutation(3)"),
     "default argument of `note`": ("def note(w, log=[]):\n    log.append(w)\n    return len(log)", "note(word)"),
     "`log`": ("def make():\n    log = []\n    return lambda: log.append(0) or len(log)\nturn = make()", "turn()"),
+    "`box`": ("@functools.cache\ndef box():\n    return []", "box().append(word) or len(box())"),
+    "`globals`": ("LIMIT = 5", "globals().get('LIMIT')"),
     "`door`": ("door = helpers.threading.Lock()", "door.locked()"),
     "`cutting.knows`": ("cutting.add('茶')", "cutting.knows(word)"),
 }  # fmt: skip
@@ -93,6 +105,9 @@ CHANGES = {
 def answers(folder, seed, setup, expression):
     """What a small run gives, what a large one gives, its number of processes, and what it says."""
     (folder / "helpers.py").write_text(HELPERS, encoding="utf-8")
+    (folder / "kit").mkdir()
+    for name, code in ("__init__", ""), ("rates", "TEA = 1"), ("code", RELATIVE_IMPORT):
+        (folder / "kit" / f"{name}.py").write_text(code, encoding="utf-8")
     (folder / "site-packages").mkdir()
     (folder / "site-packages" / "cutting.py").write_text(LIBRARY, encoding="utf-8")
     script = "import sys; sys.stderr = sys.stdout\n" + SCRIPT.format(

@@ -59,6 +59,7 @@ SORT_KEYS = {
     "reversed text": lambda key: key[::-1],
     "huge ints": lambda key: int.from_bytes(key.encode()),
     "ints and floats": lambda key: len(key) if key < "p" else len(key) + 0.5,
+    "ints and floats in a tuple": lambda key: (len(key) if key < "p" else len(key) + 0.5, key),
     "both zeros": lambda key: 0.0 if len(key) % 2 else -0.0,
     "lists": lambda key: [-ord(letter) for letter in key],
     "ragged tuples": tuple,
