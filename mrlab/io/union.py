@@ -5,7 +5,7 @@ from contextlib import suppress
 from itertools import compress
 from typing import Any
 
-from mrlab.io.writables import Nested, Unfit, Writable
+from mrlab.io.writables import Nested, Unfit, Writable, with_lengths
 
 
 class OneOf(Nested):
@@ -81,6 +81,10 @@ class OneOf(Nested):
 
     def sizes(self, values: list[Any]) -> list[int]:
         return [1 + size for size in self.each("sizes", values)]
+
+    def ifile_size(self, values: list[Any]) -> int:
+        columns = self._columns(values)[1].items()
+        return sum(with_lengths([1 + size for size in self.inner[tag].sizes(some)]) for tag, some in columns)
 
     def hashes(self, values: list[Any]) -> list[int]:
         return self.each("hashes", values)

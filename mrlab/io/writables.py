@@ -21,6 +21,12 @@ _SMALL_VINTS = [vint(number) for number in range(128)]
 _DOUBLE, _LONG = struct.Struct("d"), struct.Struct("q")
 
 
+def with_lengths(sizes: list[int]) -> int:
+    """The bytes of things of these sizes, if each comes after its length as a vint."""
+    longer = [len(vint(size)) - 1 for size in sizes if size > ONE_BYTE] if max(sizes) > ONE_BYTE else ()
+    return sum(sizes) + len(sizes) + sum(longer)
+
+
 class Unfit(MRLabError):
     """A value that its Writable cannot hold."""
 
@@ -108,8 +114,7 @@ class Writable:
         """The room that these take as the keys or values of an IFile, each after its length."""
         if self.width is not None:
             return (len(vint(self.width)) + self.width) * len(values)
-        sizes = self.sizes(values)
-        return sum(sizes) + (len(sizes) if max(sizes) <= ONE_BYTE else sum(map(len, map(vint, sizes))))
+        return with_lengths(self.sizes(values))
 
     def hashes(self, values: list[Any]) -> list[int]:
         """Hadoop: hashCode."""

@@ -44,7 +44,7 @@ class SortBuffer:
         if not (self.by_key or self.asks_each_pair):
             sample = first_few(records)
             distinct = {self.key_type.freeze(key) for key, _, _ in sample}
-            self.by_key = len(sample) == SAMPLE and len(distinct) < 0.7 * SAMPLE
+            self.by_key = len(sample) == SAMPLE and len(distinct) < 0.95 * SAMPLE
             records = chain(sample, records)
         labelled = chain.from_iterable(self._within_memory(self._labelled(records)))
         return fill_buffer(self.filed, labelled, self.job.sort_buffer, self.job.spill_percent)
