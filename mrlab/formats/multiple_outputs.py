@@ -22,12 +22,16 @@ class MultipleOutputs(FileOutputFormat, sealed=True):
     name: Callable[[Any, Any], str | None]
     output_format: FileOutputFormat = TextOutputFormat()
 
-    def __init__(self, name: Any, output_format: FileOutputFormat = output_format) -> None:
+    def __init__(self, name: Any = None, output_format: FileOutputFormat = output_format) -> None:
+        if not callable(name):
+            raise MRLabError(
+                f"MultipleOutputs takes a function of (key, value) that names a file, not {brief(name)}."
+            )
         if not isinstance(output_format, FileOutputFormat) or isinstance(output_format, MultipleOutputs):
             raise MRLabError(
                 f"output_format takes an instance such as TextOutputFormat(), not {brief(output_format)}."
             )
-        super().__init__(name=name, output_format=output_format)
+        vars(self).update(name=name, output_format=output_format)
 
     @property
     def of_files(self) -> FileOutputFormat:

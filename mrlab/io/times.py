@@ -10,6 +10,7 @@ from mrlab.io.writables import Text, Writable
 
 class Time(Writable):
     """
+    >>> from datetime import date
     >>> TIMES["datetime.date"].to_bytes(date(1901, 1, 2))
     b'\\n1901-01-02'
     """

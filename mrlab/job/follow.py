@@ -70,9 +70,11 @@ def _leg(run: Run, wanted: Wanted, key: Any) -> Leg:
     if writers != followed and (is_written or EVERY_GROUP in followed):
         # What the reducer writes is known now, so this run only has to bring those groups to its door.
         follower.groups, follower.drops_the_rest = writers, not run.job.stages
+        whole = again.trace.reduces
         again = run_again(run.job.replace(reducer=lambda key, values: []), run.inputs, follower)
-        for task, noted in zip(again.trace.reduces, reduces):
-            noted.steps, task.noted = task.noted.steps, noted
+        for task, first in zip(again.trace.reduces, whole):
+            first.noted.steps = task.noted.steps
+            task.noted, task.parts, task.routes = first.noted, first.parts, first.routes
     earlier = {path: one for one in _runs_in(run.inputs) for path in one.sequence_files()[0]}
     return Leg(run, again.trace, "input" if again.trace.files != run.drawn_trace.files else changed, earlier)
 
@@ -88,9 +90,8 @@ def gives_the_same(run: Run, again: Run) -> bool:
     """Whether two runs agree in their counts, their samples, and every record if both were traced."""
 
     def answer(trace: Trace) -> Any:
-        names = "MAP_OUTPUT_RECORDS", "MAP_OUTPUT_BYTES", "REDUCE_OUTPUT_RECORDS"
         tasks = [
-            [*map(task.counters.__getitem__, names), *(one[:3] for one in task.samples)]
+            [task.yielded, task.counters["MAP_OUTPUT_BYTES"], *(one[:3] for one in task.samples)]
             for task in trace.maps + trace.reduces
         ]
         both = run.drawn_trace.complete and again.trace.complete

@@ -21,7 +21,7 @@ def rows_of(frame: Any) -> tuple[Iterator[Pair], Types]:
     columns = [_column(column, f"column {brief(name)}") for name, column in frame.items()]
     row: Any = namedtuple("Pandas", frame.columns, rename=True)  # type: ignore[misc]
     # So that a mapper can yield the row itself, whichever of its fields are missing.
-    row.__annotations__ = {name: Annotated[Any, type] for name, (_, type) in zip(row._fields, columns)}
+    row.__annotations__ = dict(zip(row._fields, (Annotated[Any, type] for _, type in columns)))
     indexes, types = zip(*levels)
     keys, key_type = levels[0] if len(levels) == 1 else (zip(*indexes), writable_for(types))
     return zip(keys, map(row, *(values for values, _ in columns))), (key_type, writable_for(row))

@@ -112,7 +112,11 @@ class Run(TypedInput):
     @cached_property
     def drawn_trace(self) -> Trace:
         """The trace, but only its totals and samples if it has too many records to link for one picture."""
-        return self.trace if self.counters["MAP_OUTPUT_RECORDS"] <= MOST_DRAWN else self._trace(None)
+        mapped = (
+            sum(part.records for one in self._maps for part in one.parts)
+            or self.counters["MAP_OUTPUT_RECORDS"]
+        )
+        return self.trace if mapped <= MOST_DRAWN else self._trace(None)
 
     def _trace(self, logs: dict[str, Log] | None) -> Trace:
         result, links = self._result, Links(logs or {})

@@ -35,7 +35,7 @@ def check_code(job: JobSettings) -> None:
     for role in _ARGUMENTS:
         check_role(role, getattr(job, role))
     if isinstance(format := job.output_format, MultipleOutputs):
-        check_role("name of MultipleOutputs", format.name or "")
+        check_role("name of MultipleOutputs", format.name)
 
 
 def check_role(role: str, code: Any) -> None:

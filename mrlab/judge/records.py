@@ -84,6 +84,7 @@ def tasks_of(records: list[Record], splits: str) -> list[list[Record]]:
 @dataclass(frozen=True, repr=False)
 class _Replayed(FileSplit):
     records: bytes = field(default=b"", compare=False)
+    types: Any = field(default=None, compare=False)
 
 
 def splits_of(records: list[Record], splits: str) -> Iterator[Any]:
@@ -98,14 +99,21 @@ def splits_of(records: list[Record], splits: str) -> Iterator[Any]:
             begun.add(id(split))
             packed = pack([[record.key, record.value] for record in some])
             length = some[-1].piece.split.end - start + (splits == "moved")
-            parts.append(_Replayed(split.path, start, length, split.name, records=packed, input=split.input))
+            types = some[0].piece.format.stored_types(split)
+            parts.append(
+                _Replayed(
+                    split.path, start, length, split.name, records=packed, types=types, input=split.input
+                )
+            )
         yield CombineFileSplit(tuple(parts)) if task[0].piece.combined else parts[0]
 
 
 def replaying(format: FileInputFormat, splits: list[Any]) -> FileInputFormat:
     """The same format, but that it gives these splits whatever the input."""
     format = copy.copy(format)
-    vars(format).update(get_splits=_Given(splits), create_record_reader=_read_again)
+    vars(format).update(
+        get_splits=_Given(splits), create_record_reader=_read_again, stored_types=_stored_types
+    )
     return format
 
 
@@ -115,6 +123,10 @@ class _Given(list[Any]):
 
     def __reduce__(self) -> Any:
         return _Given, ()  # A task needs only its own split.
+
+
+def _stored_types(split: Any) -> Any:
+    return split.pieces[0].types
 
 
 def _read_again(split: _Replayed, context: Any) -> Any:

@@ -109,7 +109,7 @@ def test_a_name_that_the_disk_cannot_hold_leaves_nothing(tmp_path):
 
 
 def test_wrong_arguments():
-    assert "(key, value)" in refusal(Job(output_format=MultipleOutputs("oslo")).run, READINGS)
+    assert "(key, value)" in refusal(MultipleOutputs, "oslo")
     assert "(key, value)" in refusal(Job(output_format=MultipleOutputs(lambda key: key)).run, READINGS)
     assert "an instance" in refusal(MultipleOutputs, max, SequenceFileOutputFormat)
     assert "MultipleOutputs(" in refusal(Job, output_format=MultipleOutputs)

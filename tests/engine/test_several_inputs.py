@@ -2,6 +2,9 @@
 
 import datetime
 import math
+import subprocess
+import sys
+import textwrap
 from pathlib import Path
 
 import pandas as pd
@@ -23,7 +26,8 @@ from mrlab import (
     diagnose,
     read_sequence_file,
 )
-from mrlab.judge import disagreement
+from mrlab.judge import Bench, disagreement
+from mrlab.judge.bench import Schedule
 
 ORDERS, NAMES = InlineText({"orders": "1,jam\n2,tea\n1,egg\n"}), InlineText({"names": "1\tAnn\n2\t波\n"})
 
@@ -121,6 +125,12 @@ def test_the_judge_runs_each_input_with_its_own_mapper():
     assert disagreement(Job(reducer=name_first), BOTH).kind == "value-order"
 
 
+def test_the_judge_keeps_each_inputs_own_types():
+    inputs = [Input(InlineRecords([(1.5, "a b")]), words), InlineRecords([("a", 2)])]
+    bench = Bench(Job(reducer=add), inputs)
+    assert bench.under(Schedule(), bench.records).pairs == [("a", 3), ("b", 1)]
+
+
 def test_diagnose_names_the_mapper_of_the_input_that_fails():
     [finding] = diagnose(Job(reducer=join), [BOTH[1], Input(InlineText("1;jam"), order)]).findings
     assert finding.stage == "mapper" and "order" in repr(finding)
@@ -174,6 +184,21 @@ def test_a_wrong_side_file_is_named(tmp_path):
     assert_says(
         refusal(Job(mapper=Unless, files=InlineText({"stop.txt": ""})).run, TEXT), "'stop'", "stop.txt"
     )
+
+
+def test_the_command_line_adds_side_files(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    source = """
+        import mrlab
+        class Both(mrlab.Mapper):
+            def map(self, offset, line):
+                yield line, "".join(path.read_text() for path in self.context.files.values())
+        job = mrlab.Job(mapper=Both, files=["a"])
+    """
+    for name, text in {"job.py": textwrap.dedent(source), "a": "1", "b": "2", "in": "x"}.items():
+        Path(name).write_text(text, "utf-8")
+    subprocess.run([sys.executable, "-m", "mrlab", "run", "job.py", "-files", "b#c", "in", "out"], check=True)
+    assert Path("out/part-r-00000").read_text("utf-8") == "x\t12\n"
 
 
 def test_overwrite_spares_a_side_file(tmp_path):

@@ -27,6 +27,8 @@ public class Several {
     void write(String station, String text) throws IOException, InterruptedException {
       String city = cities.get(station);
       Text value = new Text((city == null ? "?" : city) + " " + text);
+      // MultipleOutputs leaves its last name here, which a lazy part would then take for its own.
+      context.getConfiguration().set("mapreduce.output.basename", "part");
       if (city == null) context.write(new Text(station), value);
       else named.write(new Text(station), value, city);
     }

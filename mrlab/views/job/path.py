@@ -160,6 +160,7 @@ class PathPicture(Svg):
         self._pairs(REDUCER, top + 2 * PITCH, w, given.first[:rows], given.count, number)
         name, before = task.file_of(max(0, noted.first_written - 1))
         where = f"{name}, record {before + 1:,}" if noted.written.count else str(task.part)
+        where = f"first in {name}" if task.routes and noted.written.count > 1 else where
         self.text(REDUCER, y + 14, where if out.count else "It wrote nothing.", size=14, bold=True, room=w)
         texts = [
             as_written(pair, leg.run.job.output_format, leg.run.drawn_trace) for pair in out.first[:rows]
