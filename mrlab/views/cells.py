@@ -42,6 +42,8 @@ def close_when_run_again(*widgets: Any) -> None:
 
 def _after_cell(result: Any) -> None:
     """Let go of what this cell drew last time, which its widgets and `Out` would keep for good."""
+    if result is None:  # It was interrupted before it began.
+        return
     shell: Any = get_ipython()
     cell = result.info.cell_id or result.info.raw_cell  # Not every front end names its cells.
     widgets, number = _drawn.pop(cell, ([], 0))

@@ -168,7 +168,10 @@ class Svg:
         """A key in bold at the left, and any value at the right. If room is short, each gets its share."""
         key = label(key)
         if value:
-            room = max(w - width(key, size, True) - 6, w * 0.4)
+            room = w - width(key, size, True) - 6
+            room = (
+                room if room > w / 5 else w * 0.4
+            )  # A key is kept whole if that leaves the value something.
             w -= 5 + self.text(x + w, y, label(value[0]), size=size, room=room, anchor="end", mono=True)
         self.text(x, y, key, size=size, room=w, mono=True, bold=bool(value))
 

@@ -18,8 +18,9 @@ _ARIAL = {
 }  # fmt: skip
 _EMS = {character: ems for ems, characters in _ARIAL.items() for character in characters}
 _JOINERS = "\u200c\u200d"
-_SHAPE = re.compile(r"(?s).(?:[\U0001f3fb-\U0001f3ff]|\u200d[\u2600-\U0001faff])*")
+_SHAPE = re.compile(r".(?:[\U0001f3fb-\U0001f3ff]|\u200d[\u2600-\U0001faff])*", re.DOTALL)
 """A character with any skin tone, and any emoji joined to it: a font draws them as one."""
+_UNCUT = re.compile(rf"\\[tnr]|{_SHAPE.pattern}", re.DOTALL)
 
 
 def visible(text: str) -> str:
@@ -90,7 +91,7 @@ def clip(text: str, room: float, size: float = 15, mono: bool = False, bold: boo
     if width(text[: 2 * LONGEST], size, mono, bold) <= room + 0.01:
         return text
     room -= width("…", size, mono, bold) - 0.01
-    for shape in _SHAPE.finditer(text):
+    for shape in _UNCUT.finditer(text):
         if (room := room - width(shape[0], size, mono, bold)) < 0:
             return text[: shape.start()].rstrip(_JOINERS) + "…"
     return text
@@ -102,9 +103,9 @@ def clip_among(text: str, others: Iterable[str], room: float, *font: Any) -> str
     >>> clip_among("13726230503", ["13726230888", "159"], 50, 10, True)
     '137…0503'
     """
-    start, shapes = clip(text, room, *font), _SHAPE.findall(text[:LONGEST])
+    start, shapes = clip(text, room, *font), _UNCUT.findall(text[:LONGEST])
     alike = (other for other in others if other != text and other.startswith(start[:-1]))
-    if not (forks := {len(_SHAPE.findall(commonprefix([text, other]))) for other in alike}):
+    if not (forks := {len(_UNCUT.findall(commonprefix([text, other]))) for other in alike}):
         return start
     places = range(len(shapes))
     nearest = sorted(places, key=lambda at: min(at + 0.5, *(max(at - f, 2 * (f - at)) for f in forks)))

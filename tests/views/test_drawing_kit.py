@@ -52,6 +52,10 @@ def test_joined_emoji_are_measured_and_cut_as_one():
     assert clip(family * 5, 60) == family * 2 + "…"
 
 
+def test_a_spelled_tab_is_never_cut_in_two():
+    assert {clip(label("ab\tcdef"), room, 10, mono=True) for room in (25, 31)} == {"ab…", "ab\\t…"}
+
+
 def test_a_huge_value_makes_a_short_label():
     assert all(len(label(value)) < 500 for value in ("x" * 10**7, bytes(10**7), ("x" * 10**5, 1)))
 

@@ -190,6 +190,12 @@ def test_a_long_line_goes_on_in_the_free_rows_below_it():
     assert any(text.endswith("word10 word11") and not text.startswith("word0") for text in texts)
 
 
+def test_a_phone_number_is_drawn_whole_beside_a_long_value():
+    text = "13800000003\tGuangzhou\t120\t9000\n13800000006\tBeijing\t30\t1000\n"
+    job = Job(mapper=lambda _, line: [(line[:11], tuple(line.split()[1:]))], reducers=2)
+    assert JobPicture(job.run(InlineText(text))).texts.count("13800000003") == 4  # Map, Sort, Group, Reduce.
+
+
 def test_idle_reducers_are_counted_and_not_drawn():
     picture = JobPicture(count_words("it", reducers=50))
     assert "reducer 32" in picture.texts and "+ 46 more reducers: 0 in, 0 out" in picture.texts

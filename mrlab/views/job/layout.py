@@ -33,8 +33,12 @@ def place_columns(diagram: Diagram) -> dict[str, Column]:
     shuffles = "Shuffle" in diagram.phases
     gaps = len(diagram.phases) - 1
     room = WIDTH - 2 * PAD - 4 - _GAP * gaps - (_SORT_GAP + _SHUFFLE) * shuffles
-    cap = next(cap for cap in range(420, 0, -2) if sum(min(need, cap) for need in needs.values()) <= room)
-    widths = {phase: min(need, cap) for phase, need in needs.items()}
+    for cap in range(420, 0, -2):  # Split gives way sooner, as Read repeats its text.
+        widths = {
+            phase: min(need, max(cap * 0.7, 90) if phase == "Split" else cap) for phase, need in needs.items()
+        }
+        if sum(widths.values()) <= room:
+            break
     spare = (room - sum(widths.values())) / (gaps + len(widths) + 3 * shuffles)
     columns, x = {}, PAD + 2
     for phase in diagram.phases:
