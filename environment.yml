@@ -19,6 +19,7 @@ dependencies:
   - psutil>=5.9
   - pygments>=2.17
   - pytest>=8
+  - pytest-xdist>=3.6
   - pip
   - pip:
       - -e .
