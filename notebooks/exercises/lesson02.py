@@ -47,7 +47,7 @@ EXERCISES = [
                 phone, city, up, down = line.split("\t")
                 yield int(down), phone
         """,
-        cases=phone_cases,
+        cases=lambda: [*phone_cases(), {"text": "01000000001\t北京\t5\t80\n"}],
         # As printed, so that the smallest failure shows the wrong order and not just the wrong type.
         run=lambda mapper, text: run_on(Job(mapper=mapper), text).parts[0].read_text("utf-8").splitlines(),
         hints=[

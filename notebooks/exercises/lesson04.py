@@ -78,7 +78,7 @@ EXERCISES = [
         """,
         cases=lambda: [
             {"content": text.encode(), "split_size": size}
-            for text in ["ant\nbee\ncat\n", "ox\n\n\nhippopotamus\nyak", "山上\n有月\n水中\n"]
+            for text in ["ant\nbee\ncat\n", "ox\n\n\n wild boar \nyak", "山上\n有月\n水中\n"]
             for size in range(len(text.encode()), 0, -1)
         ],
         run=_read_each_split,

@@ -6,6 +6,8 @@ from mrlab import Job, TotalOrderPartitioner
 from mrlab.course import Predict, Repair, Write, run_on
 from mrlab.course.exercises.common import WORD_COUNT, part_lines, phone_cases, word_cases
 
+_AT_THE_BOUNDS = "".join(f"13600000001\t北京\t1\t{down}\n" for down in (300, 999, 1000))
+
 _RANKED = r"""
     def by_download(offset, line):
         phone, city, up, down = line.split("\t")
@@ -28,8 +30,8 @@ _RANKED = r"""
 
 def _end_to_end(job: Job, text: str) -> dict[str, Any]:
     run = run_on(job, text)
-    used = sum(map(bool, part_lines(run).values()))
-    return {"end to end": [down for down, _ in run.records()], "files that are not empty": used}
+    sizes = sorted(map(len, part_lines(run).values()))
+    return {"end to end": [down for down, _ in run.records()], "lines in a file, fewest first": sizes}
 
 
 EXERCISES = [
@@ -65,7 +67,7 @@ EXERCISES = [
             def longest_first(word):
                 return -len(word), word
         """,
-        cases=word_cases,
+        cases=lambda: [*word_cases(), {"text": "ant Yak bee\n"}],
         run=lambda order, text: [
             word for word, _ in run_on(WORD_COUNT.replace(sort_key=order), text).records()
         ],
@@ -79,7 +81,7 @@ EXERCISES = [
         name="falling-ranges",
         stub=_RANKED.format(order="-down", small=0, large=2),
         model=_RANKED.format(order="-down", small=2, large=0),
-        cases=phone_cases,
+        cases=lambda: [*phone_cases(), {"text": _AT_THE_BOUNDS}],
         run=_end_to_end,
         hints=[
             "Which file is read first? Which connections does the partitioner put in it?",

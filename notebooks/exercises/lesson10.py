@@ -47,11 +47,14 @@ def _many_groups(rest_of_line: str) -> Case:
 
 
 def _shared_out(job: Job, text: str, reducers: int) -> list[Pair]:
-    """To send every group to one reducer gives the right output too, but for few groups it may be chance."""
+    """To leave reducers idle gives the right output too, but for few groups it may be chance."""
     run = run_on(job.replace(reducers=reducers), text)
     groups = {line.split("\t")[0] for line in text.splitlines()}
-    if len(groups) >= 30 and sum(part.stat().st_size > 0 for part in run.parts) == 1:
-        raise MRLabError(f"All {len(groups)} groups go to one reducer. Keep the work spread out.")
+    busy = sum(part.stat().st_size > 0 for part in run.parts)
+    if len(groups) >= 30 and busy < reducers:
+        raise MRLabError(
+            f"All {len(groups)} groups go to {busy} of the {reducers} reducers. Keep the work spread out."
+        )
     return sorted(run.records())
 
 
@@ -100,7 +103,7 @@ EXERCISES = [
                     if place < 2:
                         yield own_key, item
         """,
-        cases=_orders,
+        cases=lambda: [*_orders(), {"text": "A\ttea\t9\nA\tcup\t2\nA\ttea\t9\n", "reducers": 1}],
         run=lambda reducer, text, reducers: _output(DEAREST.replace(reducer=reducer), text, reducers),
         hints=[
             "`key` holds the price of the first item only. The second item has a key of its own.",

@@ -23,7 +23,8 @@ def _pairs(seed: int) -> list[Pair]:
 def _cuts() -> list[Case]:
     """The value -1 is four `ff` bytes, as the start of a sync is."""
     body = _body([(word, -1) for word in ["ant", "bee", "cat", "dog", "eel"]], sync_interval=32)
-    return [{"body": body, "start": start} for start in range(1, len(body))]
+    cuts = [{"body": body, "start": start} for start in range(1, len(body))]
+    return [*cuts, {"body": body[body.index(MARKER) - 4 :], "start": 0}]
 
 
 def _counts() -> list[Case]:
@@ -58,7 +59,9 @@ EXERCISES = [
                     record, body = body[8 : 8 + length], body[8 + length :]
                     yield record[1:key_length].decode(), int.from_bytes(record[key_length:])
         """,
-        cases=lambda: [{"body": _body(pairs)} for pairs in [[("ant", 1)], *map(_pairs, range(1, 5))]],
+        cases=lambda: [
+            {"body": _body(pairs)} for pairs in [[("ant", 1)], [("rhinoceros", 2)], *map(_pairs, range(1, 5))]
+        ],
         run=lambda read_records, body: list(islice(read_records(body), 40)),  # It may never end.
         shrink=False,
         hints=[

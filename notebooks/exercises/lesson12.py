@@ -10,7 +10,7 @@ def _files() -> list[Case]:
     piles = [
         data.sample("notes").files,
         {"big.txt": "longer than one split"},
-        {"empty.txt": "", "long.txt": data.words(3), "a.log": "ok\n"},
+        {"empty.txt": "", "long.txt": data.words(3), "a.1.log": "ok\n" * 8},
         {"may/1.txt": "rain\n", "june/1.txt": "sun\n", "june/2.md": "风\n"},
     ]
     return [{"files": files} for files in piles]

@@ -21,7 +21,7 @@ def _shops() -> list[Case]:
 
 
 def _arrivals() -> list[Case]:
-    sold = {"tea": ["3"], "雨伞": ["12", "5"], "cup": ["2", "2"], "007": []}
+    sold = {"tea": ["3"], "雨伞": ["12", "5"], "cup": ["2", "2"], "pen": [], "007": ["1"]}
     groups = ([("P", name), *(("S", amount) for amount in amounts)] for name, amounts in sold.items())
     return [{"values": list(values)} for group in groups for values in permutations(group)]
 

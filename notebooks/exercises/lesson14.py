@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from mrlab import InlineText, Job, Mapper, MRLabError
+from mrlab import InlineText, Job, Mapper, MRLabError, TextInputFormat
 from mrlab.course import Case, Predict, Repair, Write, data, run_on
 from mrlab.course.data import tables
 from mrlab.course.exercises.common import Pair, add
@@ -32,17 +32,18 @@ def _cleaned(mapper: Any, text: str) -> dict[str, Any]:
 
 
 def _retried(mapper: Any, text: str) -> list[Pair]:
-    """Each task's first attempt ends after its last line, before the learner's `cleanup`."""
+    """Of two tasks, one loses its first attempt after its last line, before the learner's `cleanup`."""
     if not (isinstance(mapper, type) and issubclass(mapper, Mapper)):
         raise MRLabError(f"The answer must be a subclass of Mapper, not {mapper!r}.")
 
     class CountLines(mapper):
         def cleanup(self) -> Any:
-            if self.context.attempt == 0:
+            if self.context.attempt == 0 and self.context.split.start == 0:
                 raise ConnectionError("the network is down")
             return super().cleanup()
 
-    return run_on(Job(mapper=CountLines, reducer=add, max_attempts=2), text).records()
+    halves = TextInputFormat(max_split_size=len(text.encode()) // 2 + 1)
+    return run_on(Job(input_format=halves, mapper=CountLines, reducer=add, max_attempts=2), text).records()
 
 
 EXERCISES = [

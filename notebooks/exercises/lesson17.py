@@ -19,12 +19,15 @@ def _items(count: int, seed: int) -> list[str]:
 
 
 def _item_cases() -> list[Case]:
-    return [{"items": _items(count, count)} for count in (0, 1, 2, 5, 9, 30)]
+    """At the end: a key that is false, and keys that are equal without being one object."""
+    lists = [*(_items(count, count) for count in (0, 1, 2, 5, 9, 30)), ["", "ox"], ["o" * 257, "x" * 257]]
+    return [{"items": items} for items in lists]
 
 
 def _run_cases() -> list[Case]:
     shapes = [(), (3,), (2, 2), (0, 4, 1), (5, 0, 6, 4), (12, 9, 14)]
-    return [{"runs": [sorted(_items(n, seed), key=len) for seed, n in enumerate(shape)]} for shape in shapes]
+    merges = [[sorted(_items(n, seed), key=len) for seed, n in enumerate(shape)] for shape in shapes]
+    return [{"runs": runs} for runs in [*merges, [["", "ox"], ["ant"]]]]
 
 
 def _segment_cases() -> list[Case]:
@@ -68,7 +71,7 @@ def _group(items: Any, key: Callable[[Any], Any]) -> Iterator[tuple[Any, list[An
 
 def _placed_words(offset: int, line: str) -> Iterator[Pair]:
     for place, (word, _) in enumerate(words(offset, line)):
-        yield word, 9 - place
+        yield word, offset + 9 - place
 
 
 def _segments(task: Any, text: str, reducers: int) -> list[list[Pair]]:

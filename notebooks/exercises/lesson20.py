@@ -29,7 +29,7 @@ def _highest(key: Any, degrees: Any) -> Iterator[Pair]:
 
 
 def _stop_cases() -> list[Case]:
-    texts = ["the cat and the hen\n", "he then an ant\n", data.words(8, 1), data.words(20, 2)]
+    texts = ["the cat and the hen\n", "The ant and he then\n", data.words(8, 1), data.words(20, 2)]
     stops = ["the\nand\n", "the\nand\na\n", "猫\na\n", "dog\nsees\nruns"]
     return [{"text": text, "stop": stop} for text, stop in zip(texts, stops)]
 
@@ -51,7 +51,7 @@ def _files(job: Job, text: str, reducers: int) -> dict[str, Any]:
         files[part.name.partition("-r-")[0] + "-r-…"].append(sorted(part.read_text("utf-8").splitlines()))
     many = "".join(f"{first}{number}\ttea\t1\n" for first in "ABC" for number in range(10))
     busy = {part.name[-5:] for part in run_on(job.replace(reducers=3), many).parts}
-    return dict(sorted(files.items())) | {"30 orders use several reducers": len(busy) > 1}
+    return dict(sorted(files.items())) | {"30 orders use all 3 reducers": len(busy) == 3}
 
 
 EXERCISES = [

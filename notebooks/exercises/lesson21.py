@@ -45,7 +45,8 @@ def _salted_totals() -> list[Case]:
         keys = [(page, salt) for page in ("/a", "/b") for salt in range(chance.randint(2, 3))]
         return [(key, (chance.randint(1, 90), chance.randint(1, 9))) for key in keys]
 
-    return [{"pairs": pairs(Random(seed))} for seed in range(4)]
+    alike = [(("/a", 0), (90, 4)), (("/a", 1), (90, 4)), (("/a", 2), (10, 2))]
+    return [*({"pairs": pairs(Random(seed))} for seed in range(4)), {"pairs": alike}]
 
 
 def _means(job: Job, pairs: list[Any]) -> list[Any]:

@@ -105,7 +105,11 @@ TOLD = [
     ("quicksort", "def quicksort(keys): return sorted(keys)", "as a pivot is"),
     ("merge-two", "def merge(a, b):\n    a += b\n    a.sort()\n    return a", "in the same spill"),
     ("even-and-right", "def spread(phone, amount, n): return hash(phone) % n", "Python's hash"),
-    ("keep-orders-together", "def choose_reducer(key, item, reducers): return 0", "go to one reducer"),
+    (
+        "keep-orders-together",
+        "def choose_reducer(key, item, reducers): return 0",
+        "go to 1 of the 3 reducers",
+    ),
     ("longest-word", "longest_words = print", "must be a Job"),
     ("split-lengths", "lengths = 4", "of type `list`"),
 ]
