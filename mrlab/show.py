@@ -17,6 +17,7 @@ from mrlab.formats import input_formats
 from mrlab.formats.input_formats import FileInputFormat
 from mrlab.io.paths import local_path
 from mrlab.io.sequence_reader import read_header
+from mrlab.job.frame_rows import rows_of
 from mrlab.views import View
 from mrlab.views.charts import Timeline
 from mrlab.views.phases import combine as _combine
@@ -68,7 +69,7 @@ def splits(
     )
     if not (options or input_format or subject.own_job):
         options = _given(block_size=subject.share(3.11))
-    return _split.splits_view(_split.formatted(subject, input_format, **options))
+    return _split.splits_view(subject.started({}, input_format=input_format).changed(**options))
 
 
 def read(
@@ -79,7 +80,9 @@ def read(
     subject = Subject.of(data, None, _sequence.EXAMPLE * 3 if stored else _read.EXAMPLE)
     if split_size is None and not (subject.own_job or (input_format and data is not None)):
         split_size = (input_format and input_format.max_split_size) or subject.share(2.7)
-    return _read.read_view(_split.formatted(subject, input_format, **_given(max_split_size=split_size)))
+    return _read.read_view(
+        subject.started({}, input_format=input_format).changed(**_given(max_split_size=split_size))
+    )
 
 
 def formats(
@@ -282,10 +285,14 @@ def _pairs(data: Any, example: Any) -> Subject:
             (pair for one in paths for pair in read_sequence_file(one)),
         )
         data, types = islice(pairs, _sequence.MOST_PAIRS), types if all(types) else None
+    elif hasattr(data, "itertuples"):  # A pandas frame, as a job would get it.
+        data, types = rows_of(data.head(_sequence.MOST_PAIRS))
     elif isinstance(data, Mapping):
         data = data.items()
     if not isinstance(data, InlineRecords):
         if not hasattr(data := example if data is None else data, "__iter__"):
-            raise MRLabError(f"{brief(data)} is not a SequenceFile's path, a Run or a list of pairs.")
+            raise MRLabError(
+                f"{brief(data)} is not a SequenceFile's path, a Run, a frame or a list of pairs."
+            )
         data = InlineRecords(data, types)
     return Subject(Job(), data)

@@ -14,10 +14,10 @@ def _dressed(kind: Any, name: str, width: str, **traits: Any) -> Control:
     return kind(description=name, style={"description_width": "initial"}, layout={"width": width}, **traits)
 
 
-def slider(name: str, value: int, low: int, high: int, step: int = 1) -> Control:
+def slider(name: str, value: int, low: int, high: int) -> Control:
     """A whole number. The range stretches to hold `value`."""
     low, high = min(low, value), max(high, value)
-    return _dressed(ipywidgets.IntSlider, name, "255px", value=value, min=low, max=high, step=step)
+    return _dressed(ipywidgets.IntSlider, name, "255px", value=value, min=low, max=high)
 
 
 def ladder(name: str, value: Any, options: Iterable[Any] | Mapping[str, Any]) -> Control:
@@ -68,5 +68,5 @@ def positions(control: Control) -> list[Any]:
     if hasattr(control, "options"):
         return [option[1] if isinstance(option, tuple) else option for option in control.options]
     if hasattr(control, "max"):
-        return list(range(control.min, control.max + 1, control.step))
+        return list(range(control.min, control.max + 1))
     return [False, True] if isinstance(control.value, bool) else [control.value, ""]

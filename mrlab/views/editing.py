@@ -4,13 +4,13 @@ A browser's text box turns CRLF into LF, takes no tab, and cannot hold bytes tha
 those are spelled \r, \t and \xff, and each of several files comes under a line `==> name <==`.
 """
 
-import ast
 import re
 from collections.abc import Mapping
 from contextlib import suppress
 
 from mrlab.errors import MRLabError, brief
 from mrlab.stages import Pair
+from mrlab.views.text import evaluated
 
 MOST_EDITED = 20_000
 """A longer input gets no box."""
@@ -55,10 +55,7 @@ def pairs_as_text(pairs: list[Pair]) -> str | None:
 def pairs_from_text(text: str) -> list[Pair]:
     pairs = []
     for line in filter(None, map(str.strip, text.split("\n"))):
-        pair = None
-        with suppress(ValueError, TypeError, SyntaxError, MemoryError, RecursionError):
-            pair = ast.literal_eval(line)
-        if not isinstance(pair, tuple) or len(pair) != 2:
+        if not isinstance(pair := evaluated(line), tuple) or len(pair) != 2:
             raise MRLabError(f"{brief(line)} is not a pair. Write a key and a value on each line: 'ant', 1")
         pairs.append(pair)
     return pairs

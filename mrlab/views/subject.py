@@ -30,6 +30,7 @@ CHANGED = (
     "The controls are not all that changed: with its first settings, the job now gives another answer too. Its "
     "code, a variable that it reads or its input has changed, or it is random. Run the job and this cell again."
 )
+_OF_FORMAT = "max_split_size", "min_split_size", "block_size", "lines_per_split"
 _LIKE_A_PATH = re.compile(r"\S+|.*[/\\].*|.*\.\w{1,8}")
 """One line that is a single word, or has a slash, or ends like a file's name."""
 
@@ -82,10 +83,13 @@ class Subject:
         return cls(job or default, inputs, own_job=job is not None)
 
     def changed(self, **settings: Any) -> "Subject":
-        """With other settings of the job, or of its format's `max_split_size` as `split_size`."""
+        """With other settings of the job, or of its input format, whose `max_split_size` is `split_size` here."""
+        if "split_size" in settings:
+            settings["max_split_size"] = settings.pop("split_size") or None
         format = self.job.input_format
-        if (size := settings.pop("split_size", format.max_split_size) or None) != format.max_split_size:
-            settings["input_format"] = format.replace(max_split_size=size)
+        options = {name: settings.pop(name) for name in _OF_FORMAT if name in settings}
+        if any(value != getattr(format, name, None) for name, value in options.items()):
+            settings["input_format"] = format.replace(**options)
         settings = {name: value for name, value in settings.items() if value != getattr(self.job, name)}
         if not settings:
             return self

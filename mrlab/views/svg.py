@@ -62,8 +62,8 @@ class Svg:
     (['</svg>'], True)
     """
 
-    def __init__(self, title: str, width: float = WIDTH, height: float = 0) -> None:
-        self.title, self.width, self.height = visible(title), width, height
+    def __init__(self, title: str, width: float = WIDTH) -> None:
+        self.title, self.width, self.height = visible(title), width, 0
         self._parts: list[str | _Text] = []
         self._paints = {("fill", "paper")}
 
@@ -155,10 +155,9 @@ class Svg:
         taken = 0 if partition is None else self.badge(x, y, partition, h)
         self.pair(x + taken + 4, y + h / 2, w - taken - 8, key, *value, size=size)
 
-    def more(
-        self, x: float, y: float, w: float, text: str, partition: int | None = None, h: float = 21
-    ) -> None:
+    def more(self, x: float, y: float, w: float, text: str, partition: int | None = None) -> None:
         """A dashed box, which stands for what is not drawn."""
+        h = CHIP - 1
         self.rect(x, y, w, h, palette.tint(partition), palette.solid(partition), dashed=True, radius=3)
         taken = 0 if partition is None else self.badge(x, y, partition, h)
         ink, middle = "ink" if taken else "muted", x + (w + taken) / 2
@@ -169,9 +168,7 @@ class Svg:
         key = label(key)
         if value:
             room = w - width(key, size, True) - 6
-            room = (
-                room if room > w / 5 else w * 0.4
-            )  # A key is kept whole if that leaves the value something.
+            room = room if room > w / 5 else w * 0.4  # A key stays whole if the value still has some room.
             w -= 5 + self.text(x + w, y, label(value[0]), size=size, room=room, anchor="end", mono=True)
         self.text(x, y, key, size=size, room=w, mono=True, bold=bool(value))
 

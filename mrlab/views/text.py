@@ -1,9 +1,11 @@
 """Any key or value as text that can be seen, measured and cut to fit."""
 
+import ast
 import re
 import unicodedata
 from bisect import bisect
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from itertools import groupby
 from os.path import commonprefix
@@ -117,18 +119,33 @@ def clip_among(text: str, others: Iterable[str], room: float, *font: Any) -> str
     return keeping(max(0, bisect(places, room + 0.01, key=lambda count: width(keeping(count), *font)) - 1))
 
 
-def wrap(text: str, room: float, size: float = 15, mono: bool = False) -> list[str]:
-    """Lines that fit in `room` pixels, broken at spaces or between Chinese characters.
+def wrap(text: str, room: float, size: float = 15, mono: bool = False, most: int = 100) -> list[str]:
+    """Lines that fit in `room` pixels, broken at a space if there is one. The last of `most` has all that is left.
 
-    >>> wrap("to be or not", 60, 12, mono=True)
-    ['to be or', 'not']
+    >>> wrap("to be or not", 60, 12, mono=True), wrap("床前明月光", 25, 12, most=2)
+    (['to be or', 'not'], ['床前', '明月光'])
     """
-    lines = [""]
-    for word in re.findall(r"[\u2e80-\U0010ffff] *|[^ \u2e80-\U0010ffff]+ *", text):
-        if lines[-1] and width(lines[-1] + word.rstrip(), size, mono) > room:
-            lines.append("")
-        lines[-1] += word
-    return [clip(line.rstrip(), room, size, mono) for line in lines]
+    lines: list[str] = []
+    while len(lines) < most - 1 and width(text, size, mono) > room + 0.01:
+        fitting = len(clip(text + "…", room + width("…", size, mono), size, mono)) - 1
+        end = text.rfind(" ", 1, fitting + 1) + 1 or max(fitting, 1)
+        lines, text = [*lines, text[:end].rstrip()], text[end:]
+    return [*lines, text]
+
+
+def listed(items: Sequence[Any], most: int = 8, say: Callable[[Any], str] = str) -> str:
+    """
+    >>> listed("ab"), listed("abcde", 2, str.upper)
+    ('a, b', 'A, B and 3 more')
+    """
+    return ", ".join(map(say, items[:most])) + f" and {len(items) - most:,} more" * (len(items) > most)
+
+
+def evaluated(text: str) -> Any:
+    """The value of a Python literal. Any other text stays as it is."""
+    with suppress(ValueError, TypeError, SyntaxError, MemoryError, RecursionError):
+        return ast.literal_eval(text)
+    return text
 
 
 def task_name(id: str) -> str:

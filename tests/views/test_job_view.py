@@ -86,9 +86,10 @@ every_run = pytest.mark.parametrize("make", RUNS.values(), ids=RUNS)
 def assert_is_tidy(picture):
     ElementTree.fromstring(picture.markup())
     nodes = list(picture.nodes)
+    assert all(node.h >= ROW for node in nodes)
     assert all(node.x >= 0 and node.x + node.w <= picture.width and node.step is not None for node in nodes)
     for a, b in combinations(nodes, 2):
-        assert abs(a.y - b.y) >= ROW or a.x + a.w <= b.x or b.x + b.w <= a.x, (a, b)
+        assert a.y + a.h <= b.y or b.y + b.h <= a.y or a.x + a.w <= b.x or b.x + b.w <= a.x, (a, b)
 
 
 def sentences(picture):
@@ -193,7 +194,17 @@ def test_a_long_line_goes_on_in_the_free_rows_below_it():
 def test_a_phone_number_is_drawn_whole_beside_a_long_value():
     text = "13800000003\tGuangzhou\t120\t9000\n13800000006\tBeijing\t30\t1000\n"
     job = Job(mapper=lambda _, line: [(line[:11], tuple(line.split()[1:]))], reducers=2)
-    assert JobPicture(job.run(InlineText(text))).texts.count("13800000003") == 4  # Map, Sort, Group, Reduce.
+    assert JobPicture(job.run(InlineText(text))).texts.count("13800000003") == 5  # In all but Read.
+
+
+def test_a_record_of_several_items_is_folded_and_can_be_read_in_every_column():
+    links = ["news", "shop", "about", "help"]
+    picture = JobPicture(Job(reducers=2).run(InlineRecords([("home", links)])))
+    drawn = " ".join(picture.texts)
+    assert (
+        drawn.count(str(links)) == 4 and "[news, shop, about, help]" in drawn
+    )  # Read to Group; the part file.
+    assert_is_tidy(picture)
 
 
 def test_idle_reducers_are_counted_and_not_drawn():

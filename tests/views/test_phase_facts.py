@@ -348,6 +348,14 @@ def test_a_frame_holds_its_phases_records(phase, rows):
     assert len(show.frame(phase=phase)) > 0
 
 
+def test_a_frame_is_stored_as_its_rows():
+    import pandas
+
+    frame = pandas.DataFrame({"animal": ["ant", "emu"], "legs": [6, 2]})
+    assert {"key: 1", "value: ('emu', 2)"} <= set(show.sequence_file(frame).picture.texts)
+    assert show.layouts(frame).picture.title.startswith("2 records in three layouts")
+
+
 def test_source_is_the_real_code_and_stays_text():
     assert "(file_size - start) / split_size > SLOP" in repr(show.source("split.split_file"))
     assert "mrlab/stages/sort.py" in show.source("sort")._repr_html_()

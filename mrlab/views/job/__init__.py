@@ -12,12 +12,11 @@ from mrlab.job.run import Run
 from mrlab.job.submit import TRACED_BYTES
 from mrlab.views.cells import has_front_end
 from mrlab.views.controls import Control, ladder, pace, size_label, slider, textbox, toggle
-from mrlab.views.job.choose import evaluated
 from mrlab.views.job.path import PathPicture
 from mrlab.views.job.picture import JobPicture
 from mrlab.views.subject import Subject
 from mrlab.views.svg import Svg
-from mrlab.views.text import label
+from mrlab.views.text import evaluated, label
 from mrlab.views.view import View
 
 MOST_PIECES = 200
@@ -71,7 +70,7 @@ def _key_called(text: str, run: Run) -> Any:
 def display_run(run: Run) -> None:
     """What a Run does as a cell's last value."""
     if has_front_end():
-        job_view(run)._ipython_display_()
+        JobView(run)._ipython_display_()
     else:
         print(repr(run))
 
@@ -121,12 +120,8 @@ def _controls(run: Run) -> dict[str, Control]:
 
 def _settings(job: Job, changes: dict[str, Any]) -> dict[str, Any]:
     """The job's settings that the moved controls stand for."""
-    format = job.input_format
-    if size := changes.pop("split_size", None):
-        block = max(size, format.block_size)
-        changes["input_format"] = format.replace(max_split_size=size, min_split_size=0, block_size=block)
-    if lines := changes.pop("lines_per_split", None):
-        changes["input_format"] = format.replace(lines_per_split=lines)
+    if size := changes.get("split_size"):
+        changes |= {"min_split_size": 0, "block_size": max(size, job.input_format.block_size)}
     if "combiner" in changes:
         changes["combiner"] = job.reducer if changes["combiner"] else None
     return changes

@@ -1,9 +1,7 @@
 """Choose what to draw: all of a small run, and of a large one a sample that can be followed to its end."""
 
-import ast
 from collections import Counter
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from itertools import repeat
 from typing import Any
 
@@ -14,7 +12,7 @@ from mrlab.trace.follower import token
 from mrlab.trace.model import Ids, SegmentTrace, TaskTrace
 from mrlab.views.job.files import as_written, bytes_of, is_broken
 from mrlab.views.job.model import Block, Diagram, Lane, Node
-from mrlab.views.text import name_of
+from mrlab.views.text import evaluated, name_of
 
 MOST_LANES, MOST_ROWS = 8, 40
 """Tasks of one kind, and records in one column."""
@@ -220,15 +218,8 @@ def _samples(task: TaskTrace, stage: str, rows: int) -> list[Node]:
 
 
 def _sampled(sample: Sample) -> Node:
-    pair = evaluated(sample.key), evaluated(sample.value)
+    pair = evaluated(sample.key), evaluated(sample.value)  # A sample holds each as its `repr`.
     return Node("record", pair, leads_to=sample.leads_to, place=sample.place)
-
-
-def evaluated(text: str) -> Any:
-    """A sample holds only a `repr`, whose quotes no other record has."""
-    with suppress(ValueError, TypeError, SyntaxError):
-        return ast.literal_eval(text)
-    return text
 
 
 def _totals(segments: list[SegmentTrace], rows: int) -> list[Node]:

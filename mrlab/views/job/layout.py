@@ -6,13 +6,14 @@ from typing import NamedTuple
 from mrlab.views.job.lineage import Link
 from mrlab.views.job.model import Block, Diagram, Lane, Node
 from mrlab.views.svg import badge_width
-from mrlab.views.text import label, width
+from mrlab.views.text import label, width, wrap
 
 WIDTH = 1100
 """JupyterLab's output area at 1280x720, with the side panel closed."""
 TOP = 38
 ROW, PITCH, CAPTION, PAD, LANE_GAP = 21, 23, 21, 6, 7
 SIZE = 15
+MOST_FOLDS = 4
 _NARROWEST = {"Split": 120, "Read": 100, "Group": 104, "Reduce": 116, "Write": 124}
 _GAP, _SORT_GAP, _SHUFFLE = 17, 14, 56
 """Lines cross on their way into the sort and the shuffle, and need more room there."""
@@ -53,9 +54,34 @@ def _need(phase: str, blocks: list[Block]) -> float:
     for block in blocks:
         needs.append(width(f"{block.caption}  {block.note}", 13, bold=True) + 4)
         for node in block.nodes:
-            text = sum(width(label(side), SIZE, mono=node.kind != "more") + 7 for side in node.shown)
-            needs.append(text + 3 + badge_width(node.partition))
+            needs.append(_wants(node))
     return max(needs)
+
+
+def _wants(node: Node) -> float:
+    text = sum(width(label(side), SIZE, mono=node.kind != "more") + 7 for side in node.shown)
+    return text + 3 + badge_width(node.partition)
+
+
+def folded_font(node: Node) -> tuple[int, int]:
+    """The size of its text if it is folded, and the height of a line."""
+    return (SIZE, ROW) if node.kind == "bytes" else (13, 16)
+
+
+def _fold(node: Node, most: int) -> None:
+    """If it is too wide, each thing that it shows gets up to so many lines of its own."""
+    size, line = folded_font(node)
+    if most > 1 and _wants(node) > node.w + 2:
+        room = node.w - 8 - badge_width(node.partition)
+        node.rows = [wrap(label(side), room, size, mono=True, most=most) for side in node.shown]
+    node.h = ROW + line * max(sum(map(len, node.rows)) - 1, 0)
+
+
+def _holds_several(node: Node) -> bool:
+    """Whether it is a record of several words, fields or items. A line of input is not: Split has its text."""
+    if node.kind in ("bytes", "more") or node.place and isinstance(node.shown[-1], str):
+        return False
+    return any(" " in label(side) for side in node.shown)
 
 
 def place_lanes(diagram: Diagram, columns: dict[str, Column], links: list[Link]) -> float:
@@ -87,11 +113,12 @@ def _stack(
                 for before, node in zip([None, *block.nodes], block.nodes):
                     y += 3 if before and before.call != node.call else 0
                     (node.x, node.w), node.y = columns[phase], y
-                    y += PITCH
+                    _fold(node, MOST_FOLDS if _holds_several(node) else 1)
+                    y += node.h + PITCH - ROW
             lane.h = max(lane.h, y - top + 3)
         top += lane.h + LANE_GAP
     for node in rest:
-        node.x, node.y, node.w = left, top, right - left
+        node.x, node.y, node.w, node.h = left, top, right - left, ROW
     return top + len(rest) * (PITCH + LANE_GAP)
 
 
@@ -102,8 +129,9 @@ def _align(lane: Lane, phase: str, links: list[Link]) -> None:
     for at, node in enumerate(nodes):
         linked = (a if b is node else b for a, b, *_ in links if node is (b if phase == "Reduce" else a))
         others = [other for other in linked if lane.y < other.y < lane.y + lane.h]
-        lowest = lane.y + lane.h - 3 - PITCH * (len(nodes) - at)
+        lowest = lane.y + lane.h - 3 - sum(one.h + PITCH - ROW for one in nodes[at:])
         node.y = max(free, min(round(fmean(other.y for other in others)), lowest) if others else free)
-        free = node.y + PITCH
+        free = node.y + node.h + PITCH - ROW
     for node, below in zip(nodes, [*(node.y for node in nodes[1:]), lane.y + lane.h - 3]):
-        node.rows = int((below - node.y) // PITCH)
+        if node.kind == "bytes":  # A long line of input goes on in the free rows below it.
+            _fold(node, min(int((below - node.y) // PITCH), MOST_FOLDS))

@@ -29,8 +29,9 @@ class Node:
     x: float = 0
     y: float = 0
     w: float = 0
-    rows: int = 1
-    """The rows that are free for it, from `y` down."""
+    h: float = 0
+    rows: list[list[str]] = field(default_factory=list)
+    """The lines of each thing that it shows, if it is folded."""
 
 
 @dataclass(eq=False)

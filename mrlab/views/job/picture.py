@@ -16,12 +16,10 @@ from mrlab.views.job.files import where
 from mrlab.views.job.layout import CAPTION, PAD, ROW, SIZE, WIDTH
 from mrlab.views.job.lineage import Lineage, Link
 from mrlab.views.job.model import Block, Lane, Node
-from mrlab.views.job.story import MOST_OWN_COUNTERS, Story, listed, spoken
-from mrlab.views.palette import solid
+from mrlab.views.job.story import MOST_OWN_COUNTERS, Story, spoken
+from mrlab.views.palette import solid, tint
 from mrlab.views.svg import Svg
-from mrlab.views.text import clip, label, task_name, visible, width
-
-MOST_FOLDS = 4
+from mrlab.views.text import label, listed, task_name, visible, width
 
 
 class JobPicture(Svg):
@@ -139,7 +137,7 @@ class JobPicture(Svg):
         for call, group in groupby(block.nodes, lambda node: node.call):
             if call is not None:
                 nodes = list(group)
-                bracket = f"M{column.end + 1} {nodes[0].y + 1}h4V{nodes[-1].y + ROW - 1}h-4"
+                bracket = f"M{column.end + 1} {nodes[0].y + 1}h4V{nodes[-1].y + nodes[-1].h - 1}h-4"
                 self.path(bracket, "ink", thick=1.5)
 
     def _caption(self, block: Block, column: layout.Column, is_file: bool) -> None:
@@ -189,33 +187,26 @@ class JobPicture(Svg):
             self.path(d, colour, thick=2 if link.is_shuffle and source.kind == target.kind else 1)
 
     def _node(self, node: Node) -> None:
-        x, y, w, kin = node.x, node.y, node.w, hex(self.lineage.kin(node.ids))
-        with self.group(
-            tip="  →  ".join(map(label, node.shown)), step=node.step, node=self.nodes[node], kin=kin
-        ):
-            if node.kind == "record":
-                self.chip(x, y, w, *node.shown, partition=node.partition, h=ROW, size=SIZE)
-            elif node.kind == "more":
-                self.more(x, y, w, node.shown[0], node.partition)
-            elif node.kind == "bytes":
-                lines = _folded(label(node.shown[0]), w - 7, node.rows)
-                self.rect(x + 1, y, w - 1, ROW * len(lines), "paper", radius=3)
-                for row, line in enumerate(lines):
-                    self.text(x + 4, y + ROW * (row + 0.5), line, size=SIZE, mono=True, room=w - 7)
-            else:
-                self.rect(x + 1, y, w - 1, ROW, "paper", radius=3)
-                self.pair(x + 4, y + ROW / 2, w - 7, *node.shown, size=SIZE)
+        x, y, w, h, partition = node.x, node.y, node.w, node.h, node.partition
+        tip, kin = "  →  ".join(map(label, node.shown)), hex(self.lineage.kin(node.ids))
+        with self.group(tip=tip, step=node.step, node=self.nodes[node], kin=kin):
+            if node.kind == "more":
+                return self.more(x, y, w, node.shown[0], partition)
+            self.rect(
+                x, y, w, h, tint(partition), solid(partition) if node.kind == "record" else None, radius=3
+            )
+            left = x + 4 + (0 if partition is None else self.badge(x, y, partition, h))
+            room, middle = x + w - 4 - left, y + ROW / 2
+            if not node.rows:
+                self.pair(left, middle, room, *node.shown, size=SIZE)
+            size, height = layout.folded_font(node)
+            for lines in node.rows:
+                for line in lines:
+                    is_key = lines is not node.rows[-1]
+                    self.text(left, middle, line, size=size, room=room, mono=True, bold=is_key)
+                    middle += height
             if node.is_wrong:
-                self.rect(x, y, w, ROW, "none", "bad", radius=3, thick=2.5)
-
-
-def _folded(text: str, room: float, rows: int) -> list[str]:
-    """A long line of input goes on in the free rows below it. What is left over stays in the last."""
-    lines: list[str] = []
-    while len(lines) < min(rows, MOST_FOLDS) - 1 and (cut := clip(text, room, SIZE, mono=True)) != text:
-        end = cut.rfind(" ") + 1 or len(cut) - 1
-        lines, text = [*lines, text[:end].rstrip()], text[end:]
-    return [*lines, text]
+                self.rect(x, y, w, h, "none", "bad", radius=3, thick=2.5)
 
 
 def _following(node: Node, read: list[Ids], written: list[Ids], trace: Trace) -> str:
@@ -273,5 +264,5 @@ def _notes(run: Run, picture: JobPicture) -> list[str]:
         notes.append(f"run.counters has {unshown:,} more of your own counters.")
     for note, names in ("Skipped as hidden", trace.skipped), ("Ignored settings", run.ignored):
         if names:
-            notes.append(f"{note}: {listed(names, len(names), 8)}")
+            notes.append(f"{note}: {listed(names)}")
     return notes

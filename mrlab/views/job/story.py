@@ -14,7 +14,7 @@ from mrlab.runtime.counters import FRAMEWORK
 from mrlab.trace.model import Call, Ids, SegmentTrace, SpillTrace, TaskTrace
 from mrlab.views.job.files import where
 from mrlab.views.job.model import Block, Diagram, Lane, Node
-from mrlab.views.text import clip, label, name_of, visible
+from mrlab.views.text import clip, label, listed, name_of, visible
 
 MOST_OWN_COUNTERS = 8
 Counts = Counter[str]
@@ -35,11 +35,6 @@ def spoken(*sides: Any) -> str:
         f"“{text}”" if isinstance(side, str) and side.strip() else text for side, text in zip(sides, texts)
     ]
     return texts[0] if len(texts) == 1 else f"({', '.join(texts)})"
-
-
-def listed(texts: Iterable[str], count: int, most: int = 3) -> str:
-    first = [text for text, _ in zip(texts, range(most))]
-    return ", ".join(first) + (f" and {count - most:,} more" if count > most else "") or "nothing"
 
 
 def _stored(segments: list[SegmentTrace], given: int) -> Counts:
@@ -302,14 +297,14 @@ class Story:
         records = self.trace.records
 
         def pairs(ids: Ids) -> str:
-            return listed((spoken(records[id].key, records[id].value) for id in ids), len(ids))
+            return listed(ids, 3, lambda id: spoken(records[id].key, records[id].value)) or "nothing"
 
         if call.method == "map":
             own = lane.task.mapper is not self.job.mapper
             mapper = f"its input’s own mapper, {name_of(lane.task.mapper)}," if own else "the mapper"
             return f"In {lane.name}, {mapper} gets {pairs(call.inputs)} and yields {pairs(call.outputs)}."
         if call.method == "reduce":
-            values = listed((spoken(records[id].value) for id in call.inputs), len(call.inputs), 5)
+            values = listed(call.inputs, 5, lambda id: spoken(records[id].value))
             key = spoken(records[call.inputs[0]].key)
             return f"{lane.name} gets the key {key} with the values [{values}], and writes {pairs(call.outputs)}."
         when = "before its first" if call.method == "setup" else "after its last"

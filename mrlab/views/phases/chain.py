@@ -6,8 +6,7 @@ from mrlab.errors import plural
 from mrlab.job.run import Run
 from mrlab.runtime.counters import FRAMEWORK
 from mrlab.views.phases.layout import Label, Page, Row, Table, bar
-from mrlab.views.phases.records import listed
-from mrlab.views.text import name_of
+from mrlab.views.text import listed, name_of
 
 MOST_ROUNDS = 20
 MOST_COUNTERS = 2

@@ -15,7 +15,7 @@ from mrlab.stages import Pair
 from mrlab.views.controls import toggle
 from mrlab.views.palette import tint
 from mrlab.views.phases.layout import Cell, Chip, Flow, Label, Page, Table, at_most, bar, stack
-from mrlab.views.phases.records import listed
+from mrlab.views.text import listed
 from mrlab.views.view import View
 
 MOST_RECORDS = 200_000

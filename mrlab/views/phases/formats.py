@@ -10,7 +10,6 @@ from mrlab.views.controls import slider
 from mrlab.views.phases import knobs
 from mrlab.views.phases.layout import Cell, Label, Note, Page, Table, stack
 from mrlab.views.phases.reading import read_piece
-from mrlab.views.phases.split import formatted
 from mrlab.views.subject import Subject
 from mrlab.views.view import View
 
@@ -49,7 +48,7 @@ def _draw(subject: Subject, split_size: int, formats: Sequence[FileInputFormat])
     for format in formats:
         name, _, options = repr(format)[:-1].partition("(")
         settings = (Label(option, "muted", mono=True) for option in options.split(", ") if option)
-        splits = _splits(formatted(subject, format, **{"split_size": split_size} if split_size else {}))
+        splits = _splits(subject.changed(input_format=format).started({}, split_size=split_size or None))
         rows.append([stack(Label(name, bold=True), *settings), stack(*splits)])
     return page.add(Table(rows, ["format", "each box is a record: its key, then its value"], ruled=True))
 

@@ -13,10 +13,10 @@ from mrlab.views.controls import toggle
 from mrlab.views.palette import solid
 from mrlab.views.phases import knobs
 from mrlab.views.phases.layout import ROW, Cell, Chip, Flow, Label, Page, Table, at_most, stack
-from mrlab.views.phases.records import listed, no_reducers
+from mrlab.views.phases.records import no_reducers
 from mrlab.views.subject import SAMPLED_RECORDS, Subject
 from mrlab.views.svg import Svg
-from mrlab.views.text import label, name_of
+from mrlab.views.text import label, listed, name_of
 from mrlab.views.view import View
 
 EXAMPLE = "1949 11\n1950 22\n1951 8\n1949 31\n1950 -3\n1951 19\n1949 7\n1950 22\n"
@@ -149,7 +149,7 @@ def _call(trace: Trace, job: Job, call: Call) -> list[Cell]:
 
     shown = records[: MOST_VALUES - (len(records) > MOST_VALUES)]
     ties = groupby(_seen(job.sort_key, record.key) for record in shown)
-    values = listed([label(record.value) for record in records], MOST_VALUES)
+    values = listed([record.value for record in records], MOST_VALUES, label)
     made = at_most(rows, call.outputs, chip) or [Label("nothing", "muted")]
     return [
         stack(*at_most(rows, call.inputs, chip)),

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import traitlets
 
+from mrlab.formats.input_formats import NLineInputFormat
 from mrlab.views.controls import Control, ladder, pace, size_label, slider, textbox
 from mrlab.views.subject import Subject
 from mrlab.views.svg import Svg
@@ -70,6 +71,13 @@ def sort_buffer(subject: Subject) -> Sizes:
 
 def lines_per_split(lines: int) -> Control:
     return slider("Lines per split", lines, 1, 10)
+
+
+def cutting(subject: Subject) -> dict[str, Control | Sizes]:
+    """The one control that says where the input's format cuts."""
+    if isinstance(format := subject.job.input_format, NLineInputFormat):
+        return {"lines_per_split": lines_per_split(format.lines_per_split)}
+    return {"split_size": split_size(subject)}
 
 
 def reducers(subject: Subject) -> Control:

@@ -1,6 +1,7 @@
 """Sorted segments, the passes that merge them, and the one stream that results."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 from mrlab.errors import plural
 from mrlab.trace.model import SegmentTrace
@@ -34,27 +35,24 @@ def merge_tree(
     return stack(*[tree] * bool(full), merged, records.flow(final.records, rows=2))
 
 
+@dataclass
 class _Tree(Cell):
-    def __init__(
-        self,
-        leaves: Mapping[str, SegmentTrace],
-        passes: Sequence[SegmentTrace],
-        final: SegmentTrace,
-        records: Records,
-        chips: int,
-    ) -> None:
-        titled = {**leaves, **{f"pass {number}": done for number, done in enumerate(passes, 1)}}
-        self.nodes = {segment.name: (title, segment) for title, segment in titled.items()}
-        self.leaves, self.final, self.records, self.chips = leaves, final, records, chips
+    leaves: Mapping[str, SegmentTrace]
+    passes: Sequence[SegmentTrace]
+    final: SegmentTrace
+    records: Records
+    chips: int
 
     def draw(self, svg: Svg, x: float, y: float, w: float) -> float:
+        titled = {**self.leaves, **{f"pass {number}": done for number, done in enumerate(self.passes, 1)}}
+        nodes = {segment.name: (title, segment) for title, segment in titled.items()}
         step = min(190, (w - 30) / len(self.leaves))
         lefts = (x + 30 + step * at for at in range(len(self.leaves)))
         stroke = solid(self.final.partition)
 
         def join(merged: SegmentTrace, gap: int) -> tuple[float, float, float]:
             """Draw all that went into a segment. Returns the left, right and top of the room below that."""
-            boxes = [node(*self.nodes[name]) for name in merged.sources if name in self.nodes]
+            boxes = [node(*nodes[name]) for name in merged.sources if name in nodes]
             top = max(bottom for _, _, bottom in boxes) + gap
             for left, right, bottom in boxes:
                 middle = (left + right) / 2

@@ -13,9 +13,9 @@ from mrlab.views.palette import solid, tint
 from mrlab.views.phases import knobs
 from mrlab.views.phases.key_counts import KeyCounts, Placed, count_keys
 from mrlab.views.phases.layout import Box, Chip, Flow, Label, Mark, Page, Row, Strip, Table
-from mrlab.views.phases.records import listed, no_reducers
+from mrlab.views.phases.records import no_reducers
 from mrlab.views.subject import Subject
-from mrlab.views.text import label, name_of
+from mrlab.views.text import label, listed, name_of
 from mrlab.views.view import View
 
 EXAMPLE = "the cat and the dog\nand the bee saw the\nelephant 猫 the\n"

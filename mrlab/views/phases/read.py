@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from mrlab import FileInputFormat, FileSplit, InlineRecords, NLineInputFormat, SequenceFileInputFormat
+from mrlab import FileInputFormat, FileSplit, InlineRecords, SequenceFileInputFormat
 from mrlab.errors import plural
 from mrlab.io.codecs import codec_of
 from mrlab.views.phases import knobs
@@ -13,7 +13,6 @@ from mrlab.views.phases.layout import Cell, Chip, Label, Page, Span, Strip, Tabl
 from mrlab.views.phases.reading import MOST_RECORDS, Reading, read_piece
 from mrlab.views.phases.sequence_fields import dissect, written
 from mrlab.views.phases.sequence_file import file_map
-from mrlab.views.phases.split import formatted
 from mrlab.views.subject import Subject
 from mrlab.views.svg import Svg
 from mrlab.views.view import View
@@ -58,24 +57,19 @@ class _Zone(Cell):
 
 
 def read_view(subject: Subject) -> View:
-    format = subject.job.input_format
-    if isinstance(format, NLineInputFormat):
-        return knobs.editable(subject, _draw, lines_per_split=knobs.lines_per_split(format.lines_per_split))
-    return knobs.editable(subject, _draw, split_size=knobs.split_size(subject))
+    return knobs.editable(subject, _draw, **knobs.cutting(subject))
 
 
 def _draw(subject: Subject, **options: Any) -> Page:
     if isinstance(subject.inputs, InlineRecords):
         subject = replace(subject, inputs=written(subject.inputs.records, sync_interval=SYNC_INTERVAL))
-        options["format"] = SequenceFileInputFormat()
-    subject = formatted(subject, **options)
+        subject = subject.changed(input_format=SequenceFileInputFormat())
+    subject = subject.changed(**options)
     format = subject.job.input_format
-    if finely := type(format) is SequenceFileInputFormat and format.split_size() > _FinelyCut.split_size(
-        format
-    ):
-        subject = formatted(
-            subject, _FinelyCut(**{name: getattr(format, name) for name in format.keywords()})
-        )
+    finely = type(format) is SequenceFileInputFormat and format.split_size() > _FinelyCut.split_size(format)
+    if finely:
+        keywords = {name: getattr(format, name) for name in format.keywords()}
+        subject = subject.changed(input_format=_FinelyCut(**keywords))
     splits = subject.found().splits
     pieces = [(number, piece, its) for number, (split, its) in enumerate(splits) for piece in split.pieces]
     page = Page(f"{plural(len(splits), 'split')}: which bytes does each reader take?")

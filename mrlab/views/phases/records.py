@@ -1,7 +1,7 @@
 """A trace's records as chips, and the captions that stand in for records."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from mrlab.trace.model import Ids, SegmentTrace, TaskTrace, Trace
 from mrlab.views.phases.layout import Chip, Flow, Page
@@ -22,14 +22,6 @@ def not_followed(page: Page, trace: Trace, task: int = 0) -> Page:
         if sample := [f"({one.key}, {one.value})" for one in mapper.samples if one.stage == "mapper"]:
             page.note(f"The first records from {task_name(mapper.id)}: {', '.join(sample)}", "ink")
     return page
-
-
-def listed(names: Sequence[str], most: int = 8) -> str:
-    """
-    >>> listed("ab"), listed("abcde", 2)
-    ('a, b', 'a, b and 3 more')
-    """
-    return ", ".join(names[:most]) + f" and {len(names) - most:,} more" * (len(names) > most)
 
 
 def stored_segments(task: TaskTrace) -> Iterator[SegmentTrace]:

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 from math import ceil
 from typing import Any
 
@@ -16,8 +15,8 @@ from mrlab.views.phases import knobs
 from mrlab.views.phases.byte_strip import glyphs
 from mrlab.views.phases.layout import Box, Cell, Label, Mark, Page, Span, Strip, Table, end_to_end, stack
 from mrlab.views.phases.reading import read_piece
-from mrlab.views.phases.records import listed
 from mrlab.views.subject import Subject
+from mrlab.views.text import listed
 from mrlab.views.view import View
 
 EXAMPLE = "Hadoop cuts a file\nby counting bytes,\nand never looks at them\n"
@@ -29,26 +28,15 @@ MOST_BYTES = 2500
 
 
 def splits_view(subject: Subject) -> View:
-    format = subject.job.input_format
-    if isinstance(format, NLineInputFormat):
-        return knobs.editable(subject, _draw, lines_per_split=knobs.lines_per_split(format.lines_per_split))
-    controls = {"split_size": knobs.split_size(subject)}
-    if not isinstance(format, CombineFileInputFormat):
+    format, controls = subject.job.input_format, knobs.cutting(subject)
+    if not isinstance(format, NLineInputFormat | CombineFileInputFormat):
         controls["block_size"] = knobs.Sizes("Block size", format.block_size)
         controls["min_split_size"] = knobs.Sizes("Min split size", format.min_split_size, none_at=0)
     return knobs.editable(subject, _draw, **controls)
 
 
-def formatted(subject: Subject, format: Any = None, **options: Any) -> Subject:
-    """With another input format, or other options of its format. `split_size` is `max_split_size`."""
-    if "split_size" in options:
-        options["max_split_size"] = options.pop("split_size") or None
-    job = subject.job.replace(input_format=format) if format else subject.job
-    return replace(subject, job=job.replace(input_format=job.input_format.replace(**options)), given=None)
-
-
 def _draw(subject: Subject, **options: Any) -> Page:
-    subject = formatted(subject, **options)
+    subject = subject.changed(**options)
     found = subject.found()
     page = Page(
         f"{plural(sum(file.size for file in found.files), 'byte')} in {plural(len(found.files), 'file')}: "
