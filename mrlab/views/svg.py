@@ -4,7 +4,6 @@ import html
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from math import atan2, cos, sin
 from typing import Any, NamedTuple
 
 from mrlab.views import palette
@@ -63,7 +62,8 @@ class Svg:
     """
 
     def __init__(self, title: str, width: float = WIDTH) -> None:
-        self.title, self.width, self.height = visible(title), width, 0
+        self.title, self.width = visible(title), width
+        self.height: float = 0
         self._parts: list[str | _Text] = []
         self._paints = {("fill", "paper")}
 
@@ -100,18 +100,9 @@ class Svg:
         """Any shape. `bottom` is its lowest point, if the picture must grow for it."""
         self._add(f"<path d='{html.escape(d)}'{self._paint(fill, stroke, thick, dashed)}/>", bottom)
 
-    def line(
-        self, x1: float, y1: float, x2: float, y2: float, stroke: str = "line",
-        *, thick: float = 1, dashed: bool = False, arrow: bool = False,
-    ) -> None:  # fmt: skip
+    def line(self, x1: float, y1: float, x2: float, y2: float, stroke: str = "line", **style: Any) -> None:
         d = f"M{_n(x1)} {_n(y1)}L{_n(x2)} {_n(y2)}"
-        self.path(d, stroke, thick=thick, dashed=dashed, bottom=max(y1, y2))
-        if arrow:
-            angle = atan2(y2 - y1, x2 - x1)
-            left, right = (
-                f"{_n(x2 - 8 * cos(a))} {_n(y2 - 8 * sin(a))}" for a in (angle - 0.45, angle + 0.45)
-            )
-            self.path(f"M{left}L{_n(x2)} {_n(y2)}L{right}z", stroke, stroke)
+        self.path(d, stroke, bottom=max(y1, y2), **style)
 
     def text(
         self, x: float, y: float, text: str, fill: str = "ink", *, size: float = SIZE,

@@ -11,10 +11,11 @@ from typing import Any, NamedTuple
 from mrlab.errors import plural
 from mrlab.job.run import Run
 from mrlab.runtime.counters import FRAMEWORK
-from mrlab.trace.model import Call, Ids, SegmentTrace, SpillTrace, TaskTrace
+from mrlab.trace.model import Call, Ids, TaskTrace
 from mrlab.views.job.files import where
 from mrlab.views.job.model import Block, Diagram, Lane, Node
 from mrlab.views.text import clip, label, listed, name_of, visible
+from mrlab.views.writes import Write, writes
 
 MOST_OWN_COUNTERS = 8
 Counts = Counter[str]
@@ -37,19 +38,15 @@ def spoken(*sides: Any) -> str:
     return texts[0] if len(texts) == 1 else f"({', '.join(texts)})"
 
 
-def _stored(segments: list[SegmentTrace], given: int) -> Counts:
-    """What writing these segments counts, if `given` records went into them."""
-    count = sum(segment.count for segment in segments)
-    if any(segment.combined for segment in segments):
-        return Counter(SPILLED_RECORDS=count, COMBINE_INPUT_RECORDS=given, COMBINE_OUTPUT_RECORDS=count)
-    return Counter(SPILLED_RECORDS=count)
+def _stored(write: Write) -> Counts:
+    """What this write adds to the counters."""
+    combined = {"COMBINE_INPUT_RECORDS": write.given, "COMBINE_OUTPUT_RECORDS": write.stored}
+    return Counter(SPILLED_RECORDS=write.stored, **combined if write.combined else {})
 
 
 def _merged(task: TaskTrace) -> Counts:
-    if len(task.spills) < 2:
-        return Counter()
-    given = sum(segment.count for spill in task.spills for segment in spill.segments)
-    return _stored(task.segments, given) + Counter(SPILLED_RECORDS=sum(done.count for done in task.passes))
+    passes = Counter(SPILLED_RECORDS=sum(done.count for done in task.passes))
+    return sum(map(_stored, writes(task)[len(task.spills) :]), passes)
 
 
 def _total(tasks: list[TaskTrace], *names: str) -> Counts:
@@ -167,40 +164,41 @@ class Story:
             self._tell(text, lane.nodes("Write"))
         self._finish(self.trace.maps, Counter())
 
-    def _spills(self) -> Iterable[tuple[Lane, Block, SpillTrace]]:
+    def _spills(self) -> Iterable[tuple[Lane, Block, Write]]:
         for lane in self.diagram.maps:
             for block in lane.columns[self.phase]:
                 if block.subject is not None:
-                    yield lane, block, lane.task.spills[block.subject]
+                    yield lane, block, writes(lane.task)[block.subject]
 
     def _spilled(self) -> Counts:
-        return sum((_stored(s.segments, s.count) for task in self.trace.maps for s in task.spills), Counter())
+        return sum(
+            (_stored(w) for task in self.trace.maps for w in writes(task) if w.name != "merge"), Counter()
+        )
 
     def _sort(self) -> None:
         combining = bool(self.job.combiner)
         for lane, block, spill in self._spills():
             limit = int(self.job.sort_buffer * self.job.spill_percent)
             why = f"{lane.name}’s next pair takes its buffer to the limit of {plural(limit, 'byte')}"
-            if spill is lane.task.spills[-1]:
+            if block.subject == len(lane.task.spills) - 1:
                 why = f"{lane.name} has no more input"
-            text = f"{why}, so it sorts the {plural(spill.count, 'pair')} in the buffer by partition, then by key"
+            text = f"{why}, so it sorts the {plural(spill.given, 'pair')} in the buffer by partition, then by key"
             if combining:
                 self._tell_block(f"{text}.", block)
             else:
-                self._tell_block(f"{text}, and spills to disk.", block, _stored(spill.segments, spill.count))
+                self._tell_block(f"{text}, and spills to disk.", block, _stored(spill))
         text = "Each pair now has a partition, the number of its reducer, and each partition is in key order."
         self._close(text, None if combining else self._spilled())
 
     def _combine(self) -> None:
         for lane, block, spill in self._spills():
-            counts = _stored(spill.segments, spill.count)
             text = (
-                f"The combiner is called on each key in {lane.name}’s sorted buffer: {plural(spill.count, 'pair')} "
-                f"in, {counts['SPILLED_RECORDS']:,} out to disk as spill {block.subject}."
+                f"The combiner is called on each key in {lane.name}’s sorted buffer: {plural(spill.given, 'pair')} "
+                f"in, {spill.stored:,} out to disk as {spill.name}."
             )
-            if "COMBINE_INPUT_RECORDS" not in counts:
+            if not spill.combined:
                 text = f"This pair is larger than {lane.name}’s whole buffer, so it goes to disk uncombined."
-            self._tell_block(text, block, counts)
+            self._tell_block(text, block, _stored(spill))
         totals = self._spilled()
         given, made = plural(totals["COMBINE_INPUT_RECORDS"], "pair"), totals["COMBINE_OUTPUT_RECORDS"]
         self._close(

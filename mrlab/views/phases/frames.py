@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from mrlab.errors import MRLabError, brief, did_you_mean
 from mrlab.trace.model import Ids, TaskTrace, Trace
-from mrlab.views.phases.records import stored_segments
+from mrlab.views.writes import writes
 
 if TYPE_CHECKING:
     import pandas
@@ -65,7 +65,7 @@ def _rows(trace: Trace, phase: str, task: TaskTrace) -> Rows:
                 for segment in spill.segments:
                     yield from pairs(segment.sorted, task.id, number, segment.partition)
         case "combine":
-            for segment in stored_segments(task):
+            for segment in (one for write in writes(task) for one in write.segments):
                 for call in segment.calls:
                     yield from pairs(
                         call.outputs, *segment.name.split("/"), segment.partition, len(call.inputs)

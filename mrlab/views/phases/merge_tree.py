@@ -56,7 +56,9 @@ class _Tree(Cell):
             top = max(bottom for _, _, bottom in boxes) + gap
             for left, right, bottom in boxes:
                 middle = (left + right) / 2
-                svg.line(middle, bottom - 3, middle, top, stroke, thick=1.5, arrow=merged is self.final)
+                svg.line(middle, bottom - 3, middle, top, stroke, thick=1.5)
+                if merged is self.final:
+                    svg.path(f"M{middle:.1f} {top:.1f}l-3.5 -7h7z", stroke, stroke)
             return boxes[0][0], boxes[-1][1], top
 
         def node(title: str, segment: SegmentTrace) -> tuple[float, float, float]:

@@ -1,11 +1,11 @@
 """A trace's records as chips, and the captions that stand in for records."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 
-from mrlab.trace.model import Ids, SegmentTrace, TaskTrace, Trace
+from mrlab.trace.model import Ids, Trace
 from mrlab.views.phases.layout import Chip, Flow, Page
 from mrlab.views.text import task_name
+from mrlab.views.writes import writes
 
 MOST_IN_ORDER = 100
 
@@ -24,21 +24,13 @@ def not_followed(page: Page, trace: Trace, task: int = 0) -> Page:
     return page
 
 
-def stored_segments(task: TaskTrace) -> Iterator[SegmentTrace]:
-    """Each segment that a combiner may have written: the task's spills, then their merge."""
-    for spill in task.spills:
-        yield from spill.segments
-    if len(task.spills) > 1:
-        yield from task.segments
-
-
 class Records:
     """A click lights a record wherever it is drawn, and across any combiner."""
 
     def __init__(self, trace: Trace) -> None:
         self.trace = trace
         self._made: dict[int, Ids] = defaultdict(list)
-        for segment in (segment for task in trace.maps for segment in stored_segments(task)):
+        for segment in (one for task in trace.maps for write in writes(task) for one in write.segments):
             for call in segment.calls:
                 self._made.update(dict.fromkeys(call.inputs, call.outputs[:8]))
 
