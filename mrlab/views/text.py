@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from itertools import groupby
+from math import fsum
 from os.path import commonprefix
 from typing import Any
 
@@ -81,7 +82,7 @@ def width(text: str, size: float = 15, mono: bool = False, bold: bool = False) -
     (20, 12)
     """
     shapes = text if text.isascii() else (shape[0] for shape in _SHAPE.findall(text))
-    return sum(_ems(character, mono) for character in shapes) * size * (1.06 if bold and not mono else 1)
+    return fsum(_ems(character, mono) for character in shapes) * size * (1.06 if bold and not mono else 1)
 
 
 def clip(text: str, room: float, size: float = 15, mono: bool = False, bold: bool = False) -> str:

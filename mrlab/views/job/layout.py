@@ -1,5 +1,6 @@
 """Where each column, lane and node goes."""
 
+from math import fsum
 from statistics import fmean
 from typing import NamedTuple
 
@@ -38,9 +39,9 @@ def place_columns(diagram: Diagram) -> dict[str, Column]:
         widths = {
             phase: min(need, max(cap * 0.7, 90) if phase == "Split" else cap) for phase, need in needs.items()
         }
-        if sum(widths.values()) <= room:
+        if fsum(widths.values()) <= room:
             break
-    spare = (room - sum(widths.values())) / (gaps + len(widths) + 3 * shuffles)
+    spare = (room - fsum(widths.values())) / (gaps + len(widths) + 3 * shuffles)
     columns, x = {}, PAD + 2
     for phase in diagram.phases:
         w = round(_SHUFFLE + 3 * spare if phase == "Shuffle" else widths[phase] + spare)
@@ -59,7 +60,7 @@ def _need(phase: str, blocks: list[Block]) -> float:
 
 
 def _wants(node: Node) -> float:
-    text = sum(width(label(side), SIZE, mono=node.kind != "more") + 7 for side in node.shown)
+    text = fsum(width(label(side), SIZE, mono=node.kind != "more") + 7 for side in node.shown)
     return text + 3 + badge_width(node.partition)
 
 
@@ -129,7 +130,7 @@ def _align(lane: Lane, phase: str, links: list[Link]) -> None:
     for at, node in enumerate(nodes):
         linked = (a if b is node else b for a, b, *_ in links if node is (b if phase == "Reduce" else a))
         others = [other for other in linked if lane.y < other.y < lane.y + lane.h]
-        lowest = lane.y + lane.h - 3 - sum(one.h + PITCH - ROW for one in nodes[at:])
+        lowest = lane.y + lane.h - 3 - fsum(one.h + PITCH - ROW for one in nodes[at:])
         node.y = max(free, min(round(fmean(other.y for other in others)), lowest) if others else free)
         free = node.y + node.h + PITCH - ROW
     for node, below in zip(nodes, [*(node.y for node in nodes[1:]), lane.y + lane.h - 3]):

@@ -6,7 +6,7 @@ Room is shared out by what each cell holds, so that a label is cut only when its
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, islice, zip_longest
-from math import inf
+from math import fsum, inf
 from typing import Any
 
 from mrlab.errors import plural
@@ -112,7 +112,7 @@ class Chip(Cell):
     lights: Sequence[str] | None = None
 
     def wants(self) -> float:
-        return badge_width(self.partition) + sum(width(label(side), SIZE, True) + 10 for side in self.pair)
+        return badge_width(self.partition) + fsum(width(label(side), SIZE, True) + 10 for side in self.pair)
 
     def draw(self, svg: Svg, x: float, y: float, w: float) -> float:
         with svg.group(self.tags, self.lights, tip=", ".join(map(label, self.pair))):
@@ -142,7 +142,7 @@ class Flow(Cell):
                 break
         else:
             lines, more = lines[: self.rows], Label(f"+{self.total:,} {self.rest}", "muted")
-            while lines[-1] and sum(size + self.gap for _, size in lines[-1]) + more.wants() > w:
+            while lines[-1] and fsum(size + self.gap for _, size in lines[-1]) + more.wants() > w:
                 lines[-1].pop()
             more.text = f"+{self.total - sum(map(len, lines)):,} {self.rest}"
             lines[-1].append((more, min(w, more.wants())))
@@ -209,12 +209,12 @@ class Table(Cell):
         self.widths = [max(one.wants() for one in column) for column in columns]
 
     def wants(self) -> float:
-        return sum(self.widths) + GAP * (len(self.widths) - 1)
+        return fsum(self.widths) + GAP * (len(self.widths) - 1)
 
     def draw(self, svg: Svg, x: float, y: float, w: float) -> float:
         gaps = max(len(self.widths) - 1, 1)
         widths = _shared(self.widths, w - GAP * (len(self.widths) - 1))
-        gap = min(3 * GAP, (w - sum(widths)) / gaps)
+        gap = min(3 * GAP, (w - fsum(widths)) / gaps)
         for number, row in enumerate(self.rows):
             y = _beside(svg, x, y, zip(row, widths), gap)
             if number < self.rules:
@@ -249,10 +249,10 @@ def _shared(wants: list[float], room: float) -> list[float]:
     """
     fixed = sorted(want for want in wants if want < inf)
     stretching = len(wants) - len(fixed)
-    short = sum(min(want, 90) for want in fixed)  # Numbers are short, and must not be cut.
+    short = fsum(min(want, 90) for want in fixed)  # Numbers are short, and must not be cut.
     left = max(room - 120 * stretching, min(short, 0.8 * room))
-    most = max([0, *((left - sum(fixed[:at])) / (len(fixed) - at) for at in range(len(fixed)))])
-    rest = room - sum(min(want, most) for want in fixed)
+    most = max([0, *((left - fsum(fixed[:at])) / (len(fixed) - at) for at in range(len(fixed)))])
+    rest = room - fsum(min(want, most) for want in fixed)
     return [min(want, most) if want < inf else rest / stretching for want in wants]
 
 
