@@ -79,7 +79,7 @@ def width(text: str, size: float = 15, mono: bool = False, bold: bool = False) -
     """The pixels that the text takes in Arial or Menlo. `Svg.text` holds any other font to the same.
 
     >>> width("中文", 10), round(width("ab", 10, mono=True))
-    (20, 12)
+    (20.0, 12)
     """
     shapes = text if text.isascii() else (shape[0] for shape in _SHAPE.findall(text))
     return fsum(_ems(character, mono) for character in shapes) * size * (1.06 if bold and not mono else 1)
