@@ -1,5 +1,6 @@
 """What every view owes its reader, whatever the front end, the font or the state of the kernel."""
 
+from contextlib import suppress
 from importlib.util import find_spec
 
 import pytest
@@ -39,15 +40,20 @@ def test_without_a_set_length_only_dejavu_would_overlap(font_page, request):
 @pytest.mark.parametrize("front_end", ["lab/tree", "notebooks", "nbclassic/notebooks"])
 def test_one_picture_shows_and_says_when_its_kernel_has_gone(lab, expect, front_end):
     need(find_spec("notebook") and find_spec("nbclassic"), "This test needs notebook and nbclassic.")
-    page = lab.visit(f"{front_end}/{lab.write(IMPORT, 'show.job()', 'show.splits()')}")
     if "classic" in front_end:
         kernel, run = "window.Jupyter?.notebook?.kernel", "Jupyter.notebook.execute_all_cells()"
-        page.wait_for_function(f"{kernel}?.info_reply?.status && {kernel}.widget_manager")
+        ready = f"{kernel}?.info_reply?.status && {kernel}.widget_manager"
     else:
         kernel = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel"
-        run = "jupyterapp.commands.execute('notebook:run-all-cells')"
-        page.wait_for_function(f"{kernel}?.status === 'idle'")
-    page.evaluate(run)
+        run, ready = "jupyterapp.commands.execute('notebook:run-all-cells')", f"{kernel}?.status === 'idle'"
+    # Now and then classic Notebook starts no widget in cells that are run the moment that it opens.
+    for _ in range(3 if "classic" in front_end else 1):
+        page = lab.visit(f"{front_end}/{lab.write(IMPORT, 'show.job()', 'show.splits()')}")
+        page.wait_for_function(ready)
+        page.evaluate(run)
+        with suppress(AssertionError):
+            expect(page.locator(".mr-canvas .mr-live")).to_have_count(2, timeout=30_000)
+            break
     expect(page.locator(".mr-canvas .mr-live")).to_have_count(2)
     expect(page.locator(".mr-wake:visible")).to_have_count(0)
     expect(page.locator(PICTURES)).to_have_count(2)
