@@ -71,7 +71,11 @@ def jupyter_lab(browser, folder):
         yield Lab(browser, root, f"http://127.0.0.1:{about['port']}", token)
     finally:
         server.terminate()
-        server.wait(PATIENCE)
+        try:
+            server.wait(20)
+        except subprocess.TimeoutExpired:
+            server.kill()
+            server.wait()
 
 
 class Lab:
