@@ -57,7 +57,7 @@ def apart(work: Work, *arguments: Any, seconds: float = 3, megabytes: int = 300)
     else:
         if sys.platform == "emscripten":
             return Watch(seconds, megabytes).here(*unpack(packed)[:2], "There is only one process here")
-        watch = Watch(seconds, megabytes + 10 * len(packed) // 2**20)
+        watch = Watch(seconds, megabytes)
         watch.in_new_process(packed)
         if not (unsent := watch.unsent):
             return watch.outcome
@@ -120,7 +120,8 @@ class Watch:
             listener.start()
             for seconds, memory in _usage(first):
                 listener.join(0.02)
-                if not listener.is_alive() or self.is_over(seconds, memory):
+                # What was sent is not the learner's doing, and grows about tenfold when it is unpacked.
+                if not listener.is_alive() or self.is_over(seconds, memory - 10 * len(packed)):
                     break
         finally:
             for one in _family(first):
