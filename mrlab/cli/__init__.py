@@ -8,8 +8,8 @@ import io
 import os
 import signal
 import sys
+from argparse import Namespace
 from collections.abc import Sequence
-from typing import Any
 
 from mrlab.cli.advice import for_the_command_line
 from mrlab.cli.arguments import parse
@@ -23,10 +23,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
         elif isinstance(stream, io.TextIOWrapper):  # Windows would encode a pipe in its local code page.
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     usual = signal.signal(signal.SIGTERM, _interrupt)
-    options: dict[str, Any] = {}
+    given = Namespace()
     try:
-        command, options = parse(arguments)
-        code = command(**options)
+        command, given = parse(sys.argv[1:] if arguments is None else arguments)
+        code = command(given)
         sys.stdout.flush()
         return code or 0
     except KeyboardInterrupt as interrupt:
@@ -38,7 +38,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if sys.flags.dev_mode:  # python -X dev -m mrlab ...
             raise
         kind = "" if isinstance(error, MRLabError | OSError) else f"{type(error).__name__}: "
-        print(f"mrlab: {kind}{for_the_command_line(error, options)}", file=sys.stderr)
+        print(f"mrlab: {kind}{for_the_command_line(error, vars(given))}", file=sys.stderr)
         return 1
     finally:
         signal.signal(signal.SIGTERM, usual)

@@ -1,6 +1,9 @@
 """The commands that run a job."""
 
+import os
+import re
 import sys
+from argparse import Namespace
 from pathlib import Path
 from types import ModuleType
 
@@ -10,40 +13,39 @@ from mrlab.io.paths import explained, local_path
 from mrlab.job.job import Job
 from mrlab.job.settings import CURRENT_NAME
 
-Settings = list[tuple[str, str]]
+
+def run(given: Namespace) -> None:
+    conf = {CURRENT_NAME.get(key, key): value for key, value in given.conf}  # A later -D wins, by any name.
+    job = load_job(local_path(given.file)).replace(conf=conf)
+    if given.files:
+        job = job.replace(files=[*job.files, *paths_in(given.files)])
+    run_and_report(job, given.inputs, given)
 
 
-def run(
-    file: str,
-    inputs: list[str],
-    output: str,
-    files: list[str],
-    conf: Settings,
-    encoding: str | None,
-    overwrite: bool,
-    workers: int | None,
-) -> None:
-    job = load_job(local_path(file)).replace(conf=last_of_each(conf))
-    if files:
-        job = job.replace(files=[*job.files, *filter(None, ",".join(files).split(","))])
-    if encoding:
+def paths_in(lists: list[str]) -> list[str]:
+    """Commas separate paths, except in a glob's braces or a name that exists."""
+    paths: list[str] = []
+    for given in lists:
+        paths += [given] if os.path.exists(given) else filter(None, re.split(r",(?![^{]*})", given))
+    return paths
+
+
+def run_and_report(job: Job, inputs: list[str], given: Namespace) -> None:
+    if given.encoding:
         if "encoding" not in job.input_format.keywords():
-            raise MRLabError(
-                f"--encoding is for text, and {type(job.input_format).__name__} reads none. Drop it."
-            )
-        job = job.replace(input_format=job.input_format.replace(encoding=encoding))
-    run_and_report(job, inputs, output, overwrite, workers)
-
-
-def last_of_each(conf: Settings) -> dict[str, str]:
-    """A later -D wins, under a setting's old name or its new one."""
-    return {CURRENT_NAME.get(key, key): value for key, value in conf}
-
-
-def run_and_report(job: Job, inputs: list[str], output: str, overwrite: bool, workers: int | None) -> None:
+            format = type(job.input_format).__name__
+            raise MRLabError(f"--encoding is for text, and {format} reads none. Drop it.")
+        job = job.replace(input_format=job.input_format.replace(encoding=given.encoding))
     if job.ignored:
         print(f"Ignored settings, which mean nothing here: {', '.join(job.ignored)}", file=sys.stderr)
-    done = job.run(inputs, output, overwrite=overwrite, workers=workers, trace=False, keep_records=False)
+    done = job.run(
+        inputs,
+        given.output,
+        overwrite=given.overwrite,
+        workers=given.workers,
+        trace=False,
+        keep_records=False,
+    )
     if done.skipped:
         more = f" and {len(done.skipped) - 10} more" if len(done.skipped) > 10 else ""
         print(f"Skipped as hidden: {', '.join(done.skipped[:10])}{more}", file=sys.stderr)

@@ -1,57 +1,129 @@
-"""`mrlab streaming`, with the flags of `hadoop jar hadoop-streaming.jar`."""
+"""`mrlab streaming`, with the flags of `hadoop jar hadoop-streaming.jar`.
+
+mrlab is more lenient than Hadoop's command line. So after the run, it gives the form that Hadoop accepts.
+Hadoop: GenericOptionsParser, and StreamJob's parseArgv and setJobConf.
+"""
 
 import os
 import re
+import shlex
 import sys
-from typing import Any
+from argparse import Namespace
+from collections.abc import Iterator
 
-from mrlab.cli.jobs import Settings, last_of_each, run_and_report
-from mrlab.errors import MRLabError
-from mrlab.streaming.hadoop_command import INPUT_FORMATS, OUTPUT_FORMATS, rejection
-from mrlab.streaming.job import hadoop_class, streaming_job
+from mrlab import (
+    FixedLengthInputFormat,
+    Job,
+    KeyValueTextInputFormat,
+    SequenceFileOutputFormat,
+    TextInputFormat,
+)
+from mrlab.cli.jobs import paths_in, run_and_report
+from mrlab.streaming.classes import SequenceFileAsTextInputFormat, full_name, hadoop_class
+from mrlab.streaming.job import is_command, streaming_job
+from mrlab.streaming.settings import COMPARATOR, CURRENT_NAME, KEY_CLASS, TEXT_CLASS
+
+_GENERIC = ("-D", "-files", "-archives")
+_CLASS_FLAGS = {"inputformat": "input format", "outputformat": "output format", "partitioner": "partitioner"}
+_ALSO_FOUND = {
+    "TextInputFormat", "KeyValueTextInputFormat", "SequenceFileInputFormat", "SequenceFileAsTextInputFormat",
+    "org.apache.hadoop.mapreduce.lib.partition.KeyFieldBasedComparator",
+}  # fmt: skip
+"""The names that Hadoop takes besides the full ones."""
 
 
-def streaming(
-    words: list[str],
-    input: list[str],
-    output: str,
-    inputformat: str,
-    outputformat: str,
-    encoding: str | None,
-    reducers: str | None,
-    files: list[str],
-    archives: list[str],
-    cmdenv: Settings,
-    conf: Settings,
-    overwrite: bool,
-    workers: int | None,
-    **code: Any,
-) -> None:
-    if code["reducer"] == "NONE":
-        code["reducer"], reducers = None, "0"
+def streaming(given: Namespace) -> None:
+    conf = {CURRENT_NAME.get(key, key): value for key, value in given.conf}  # A later -D wins, by any name.
+    reducers = "0" if given.reducer == "NONE" else given.numReduceTasks
     if reducers is not None:  # As in Hadoop, the flag beats -D.
-        conf = [*conf, ("mapreduce.job.reduces", reducers)]
-    input_format = hadoop_class(inputformat, INPUT_FORMATS, "-inputformat")
-    if encoding and "encoding" not in input_format.keywords():
-        raise MRLabError(f"--encoding is for text, and {inputformat} reads none. Drop it.")
+        conf["mapreduce.job.reduces"] = reducers
     job = streaming_job(
-        input_format=input_format(**{"encoding": encoding} if encoding else {}),
-        output_format=hadoop_class(outputformat, OUTPUT_FORMATS, "-outputformat")(),
-        files=_paths(files),
-        archives=_paths(archives),
-        cmdenv=dict(cmdenv),
-        conf=last_of_each(conf),
-        **code,
+        mapper=given.mapper,
+        combiner=given.combiner,
+        reducer=None if given.reducer == "NONE" else given.reducer,
+        partitioner=given.partitioner,
+        input_format=hadoop_class("input format", given.inputformat or "TextInputFormat")(),
+        output_format=hadoop_class("output format", given.outputformat or "TextOutputFormat")(),
+        files=paths_in(given.files + given.file + given.cacheFile),
+        archives=paths_in(given.archives + given.cacheArchive),
+        cmdenv=dict(given.cmdenv),
+        conf=conf,
     )
-    run_and_report(job, _paths(input), output, overwrite, workers)
-    if line := rejection(words, job):
-        print(line, file=sys.stderr)
+    run_and_report(job, paths_in(given.input), given)
+    if reasons := dict.fromkeys([*_spelling(given), *_mend_classes(given), *_mend_types(given, job)]):
+        print(
+            f"Hadoop would reject this: {'; '.join(reasons)}. It accepts: {_command(given)}", file=sys.stderr
+        )
 
 
-def _paths(lists: list[str]) -> list[str]:
-    """Commas separate paths, except in a glob's braces or a name that exists."""
-    return [
-        path
-        for given in lists
-        for path in ([given] if os.path.exists(given) else re.split(r",(?![^{]*})", given))
+def _command(given: Namespace) -> str:
+    """The same command in Hadoop's order and spelling, less mrlab's own flags."""
+    flags = [("-D", f"{key}={value}") for key, value in given.conf]
+    flags += [("-files", ",".join(given.files + given.file + given.cacheFile))]
+    flags += [("-archives", ",".join(given.archives + given.cacheArchive))]
+    flags += [("-input", path) for path in given.input]
+    for name in "output", "mapper", "combiner", "reducer", "numReduceTasks", *_CLASS_FLAGS:
+        flags += [(f"-{name}", getattr(given, name))]
+    flags += [("-cmdenv", f"{name}={value}") for name, value in given.cmdenv]
+    return "mapred streaming " + shlex.join(word for flag, value in flags if value for word in (flag, value))
+
+
+# Each of the following yields Hadoop's objections. Those that `_command` cannot meet are mended in `given`.
+
+
+def _spelling(given: Namespace) -> Iterator[str]:
+    is_generic = [word.startswith(_GENERIC) for word in given.words if re.match("-[A-Za-z]", word)]
+    if is_generic != sorted(is_generic, reverse=True):
+        yield "-D, -files and -archives come first"
+    if any(re.match(r"-[a-z]\w+=", word) for word in given.words):
+        yield "a space comes after a flag, not ="
+    if len(given.files) > 1 or len(given.archives) > 1:
+        yield "-files and -archives each take one list, with commas"
+    if any(re.search("[,#]", path) and not os.path.exists(path) for path in given.file):
+        yield "-file takes a plain path"
+    if any("#" not in path for path in paths_in(given.cacheFile + given.cacheArchive)):
+        yield "-cacheFile and -cacheArchive need #NAME"
+
+
+def _mend_classes(given: Namespace) -> Iterator[str]:
+    def mended(kind: str, name: str) -> str:
+        return name if name in _ALSO_FOUND else full_name(kind, name)
+
+    before = vars(given).copy()
+    for flag, name in before.items():
+        if flag in _CLASS_FLAGS and name:
+            setattr(given, flag, mended(_CLASS_FLAGS[flag], name))
+        elif flag in ("mapper", "combiner", "reducer") and name and name.startswith("org.apache."):
+            setattr(given, flag, mended("mapper or reducer", name))
+    given.conf = [
+        (key, mended("comparator", value) if value and CURRENT_NAME.get(key, key) == COMPARATOR else value)
+        for key, value in given.conf
     ]
+    if vars(given) != before:
+        yield "a class needs its full name, in the older API"
+
+
+def _mend_types(given: Namespace, job: Job) -> Iterator[str]:
+    """Hadoop expects Text keys from a command, and LongWritable keys from all else, unless it is told."""
+    if not job.reducers or any(key.endswith(".output.key.class") for key, _ in given.conf):
+        return
+    if isinstance(job.input_format, KeyValueTextInputFormat | SequenceFileAsTextInputFormat):
+        input_fits = is_command(job.reducer)
+    elif isinstance(job.input_format, TextInputFormat):
+        input_fits = not is_command(job.reducer)
+    else:
+        input_fits = not isinstance(job.input_format, FixedLengthInputFormat)
+    if not (job.mapper or input_fits):
+        yield "the default mapper passes on the input's own types, which are not the ones that it expects"
+        given.mapper = "cat"
+    has_text_keys = job.mapper or not input_fits
+    if (
+        isinstance(job.output_format, SequenceFileOutputFormat)
+        and has_text_keys
+        and not is_command(job.reducer)
+    ):
+        yield "with no command to reduce, a SequenceFile's key class is LongWritable"
+        if job.reducer:
+            given.conf = [*given.conf, (KEY_CLASS, TEXT_CLASS)]
+        else:
+            given.reducer = "cat"

@@ -1,7 +1,6 @@
 """From Streaming's commands and settings to an ordinary Job. Hadoop: StreamJob."""
 
 import os
-import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -14,7 +13,7 @@ from mrlab.io.writables import Text
 from mrlab.job.job import Job
 from mrlab.streaming import settings
 from mrlab.streaming.aggregate import aggregate, combine
-from mrlab.streaming.key_fields import KeyFieldBasedComparator, KeyFieldBasedPartitioner
+from mrlab.streaming.classes import hadoop_class
 from mrlab.streaming.pipes import PipeMapper, PipeReducer
 from mrlab.streaming.script import Script
 
@@ -41,36 +40,29 @@ def streaming_job(
     conf = dict(given)  # Each setting that is followed here is taken out; Job sees to the rest.
     _key_fields(options, conf)
     maps = conf.pop(settings.MAPS, None)
-    if (
-        conf.get(settings.KEY_CLASS) == "org.apache.hadoop.io.Text"
-    ):  # Hadoop must be told; we see it in the pairs.
+    if conf.get(settings.KEY_CLASS) == settings.TEXT_CLASS:  # Hadoop must be told; we see it in the pairs.
         del conf[settings.KEY_CLASS]
-    variables = settings.as_variables({key: given[key] for key in given.keys() - conf.keys()})
-    variables |= {name: str(value) for name, value in (cmdenv or {}).items()}
-    copied, unpacked = (
-        _cached(files, settings.CACHE_FILES, conf),
-        _cached(archives, settings.CACHE_ARCHIVES, conf),
-    )
+    copied = _cached(files, conf.pop(settings.CACHE_FILES, []))
+    unpacked = _cached(archives, conf.pop(settings.CACHE_ARCHIVES, []))
     if twice := copied.keys() & unpacked.keys():
         raise MRLabError(f"A file and an archive are both called {twice.pop()!r}. Add #NEW_NAME to one.")
+
     if str(options.get("reducer")).lower() == "aggregate":  # As in Hadoop, it brings its own combiner.
         options |= {"combiner": combine, "reducer": aggregate}
     types = declared_types(options.get("map_output_types"))
     for role, base in _PIPES.items():
-        if isinstance(command := options.get(role), str) and command.startswith("org.apache."):
-            options[role] = hadoop_class(
-                command, dict.fromkeys(["IdentityMapper", "IdentityReducer"]), f"-{role}"
-            )
+        command = options.get(role)
+        if isinstance(command, str) and command.startswith("org.apache."):
+            options[role] = hadoop_class("mapper or reducer", command)
         elif isinstance(command, str | os.PathLike | list):
-            script = Script(
-                [command] if isinstance(command, os.PathLike) else command, copied, unpacked, variables
-            )
+            script = Script(command, copied, unpacked, given, cmdenv or {})
             # A job takes a class, and pictures show its name.
             options[role] = type(script.name, (base,), {"script": script, "map_output_types": types})
-    if getattr(options.get("mapper"), "script", None):
+    if is_command(options.get("mapper")):
         options.setdefault("map_output_types", (Text, Text))
-        if getattr(options.get("reducer"), "script", None) or not options.get("reducer"):
+        if is_command(options.get("reducer")) or not options.get("reducer"):
             options.setdefault("output_types", (Text, Text))
+
     job = Job(conf=conf, **options | ({"files": copied} if copied else {}))
     # Streaming was never moved to Hadoop's new API.
     job = job.replace(output_format=job.output_format.replace(old_names=True))
@@ -81,41 +73,30 @@ def streaming_job(
     return job
 
 
-def hadoop_class(name: str, known: Mapping[str, Any], option: str) -> Any:
-    """What stands here for a class of Hadoop's, given by its full name or its last part."""
-    short = re.sub(r"^org\.apache\.hadoop\.([a-z]+\.)*", "", name)
-    if short not in known:
-        raise MRLabError(
-            f"{option}: class not found: {name}. mrlab runs no Java, and has {', '.join(known)}."
-        )
-    return known[short]
+def is_command(code: Any) -> bool:
+    return isinstance(getattr(code, "script", None), Script)
 
 
-def _cached(files: Files, key: str, conf: dict[str, Any]) -> dict[str, Path]:
+def _cached(files: Files, from_conf: str | Iterable[str]) -> dict[str, Path]:
     """The files that a keyword names, and those that its setting does."""
-    more = conf.pop(key, [])
     listed = [files] if isinstance(files, str | os.PathLike) else files
-    return named_files([*listed, *(more.split(",") if isinstance(more, str) else more)])
+    return named_files([*listed, *(from_conf.split(",") if isinstance(from_conf, str) else from_conf)])
 
 
 def _key_fields(options: dict[str, Any], conf: dict[str, Any]) -> None:
     """As in Hadoop, the -k options do nothing until their class is named."""
     separator = str(conf.get(settings.SEPARATOR, "\t"))
     if isinstance(name := options.get("partitioner"), str):
-        known = {"KeyFieldBasedPartitioner": KeyFieldBasedPartitioner, "HashPartitioner": HashPartitioner}
-        if hadoop_class(name, known, "-partitioner") is HashPartitioner:
+        if (partitioner := hadoop_class("partitioner", name)) is HashPartitioner:
             options["partitioner"] = None
         else:
-            spans = f"-k1,{conf.pop(settings.PARTITION_FIELDS)}" if settings.PARTITION_FIELDS in conf else ""
-            spans = spans or str(conf.pop(settings.PARTITION_OPTIONS, ""))
-            options["partitioner"] = KeyFieldBasedPartitioner(spans, separator)
+            fields = conf.pop(settings.PARTITION_FIELDS, None)
+            spans = conf.pop(settings.PARTITION_OPTIONS, "") if fields is None else f"-k1,{fields}"
+            options["partitioner"] = partitioner(str(spans), separator)
             conf.pop(settings.SEPARATOR, None)
-    if settings.COMPARATOR in conf:
+    if name := conf.pop(settings.COMPARATOR, None):
         if options.get("sort_key"):
-            raise MRLabError(
-                f"sort_key= and conf[{settings.COMPARATOR!r}] set the same thing. Keep one of them."
-            )
-        known = {"KeyFieldBasedComparator": KeyFieldBasedComparator}
-        comparator = hadoop_class(str(conf.pop(settings.COMPARATOR)), known, settings.COMPARATOR)
+            raise MRLabError(f"sort_key= and {settings.COMPARATOR} set the same thing. Keep one of them.")
+        comparator = hadoop_class("comparator", str(name))
         options["sort_key"] = comparator(str(conf.pop(settings.SORT_OPTIONS, "")), separator)
         conf.pop(settings.SEPARATOR, None)

@@ -43,7 +43,7 @@ class Span(NamedTuple):
 
 def parse_spans(options: str) -> list[Span]:
     """A lone -n or -r holds for each -k that has no letter of its own, or else for the whole key."""
-    positions, shared = [], ""
+    spans, shared = [], ""
     for word in re.sub(r"-k\s+", "-k", options).split():
         if not (match := _OPTION.fullmatch(word)):
             raise MRLabError(
@@ -52,12 +52,12 @@ def parse_spans(options: str) -> list[Span]:
             )
         flags = re.sub("[^nr]", "", word)
         if match[1]:
-            positions.append(
-                (int(match[1]), int(match[2] or 1), int(match[3] or 0), int(match[4] or 0), flags)
-            )
+            start, end = (int(match[1]), int(match[2] or 1)), (int(match[3] or 0), int(match[4] or 0))
+            spans.append(Span(*start, *end, flags))
         else:
             shared += flags
-    spans = [Span(*position) for position in positions or [(1, 1, 0, 0, "")] * bool(shared)]
+    if shared and not spans:
+        return [Span(1, 1, 0, 0, shared)]
     return [span._replace(flags=span.flags or shared) for span in spans]
 
 

@@ -9,9 +9,10 @@ import re
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, suppress
 from io import TextIOWrapper
+from itertools import islice
 from pathlib import Path
 from textwrap import shorten
 from threading import Thread
@@ -26,6 +27,7 @@ from mrlab.streaming.shipping import ship
 from mrlab.streaming.standard_error import StandardError
 
 CHUNK = 2**16
+LINES_AT_ONCE = 64
 _FOR_PYTHON = {"PYTHONUTF8": "1", "PYTHONIOENCODING": "utf-8", "PYTHONUNBUFFERED": ""}
 """UTF-8 on Windows too, and no system call for each line where a container has asked for that."""
 _SHELL_ONLY = {"|", "<", ">", ">>", "&&", "||", ";"}
@@ -47,22 +49,25 @@ def split_command(command: str) -> list[str]:
 
 
 class Script:
-    """A command, with the files and variables that it is given."""
+    """A command, with the files, settings and variables that it is given."""
 
     def __init__(
         self,
-        command: str | Sequence[Any],
+        command: str | os.PathLike[str] | list[Any],
         files: Mapping[str, Path],
         archives: Mapping[str, Path],
-        variables: Mapping[str, str],
+        conf: Mapping[str, Any],
+        cmdenv: Mapping[str, Any],
     ) -> None:
         if sys.platform == "emscripten":
             raise MRLabError("Streaming starts processes, and a browser cannot. Install mrlab to run this.")
+        command = [command] if isinstance(command, os.PathLike) else command
         words = split_command(command) if isinstance(command, str) else list(map(str, command))
         if not words:
             raise MRLabError("A command is empty. Give one such as 'python mapper.py'.")
         self.name = shorten(" ".join(Path(word).name if os.path.isfile(word) else word for word in words), 80)
-        self.folder, self.files, self.archives, self.variables = Path.cwd(), dict(files), archives, variables
+        self.folder, self.files, self.archives = Path.cwd(), dict(files), archives
+        self.conf, self.cmdenv = conf, {name: str(value) for name, value in cmdenv.items()}
         self.ships = bool(files or archives)
         self.words = list(map(self._within_reach, words)) if self.ships else words
         is_own = self._is_shipped(self.words[0]) or os.path.isfile(self.words[0])
@@ -83,27 +88,26 @@ class Script:
         self.files[word] = source
         return word
 
-    def run(self, lines: Iterable[str], context: Any) -> Iterator[str]:
-        """Give the script its input, and yield its output, some whole lines at a time."""
+    def run(self, lines: Iterator[str], context: Any) -> Iterator[str]:
+        """Give the script these lines, and yield its output, some whole lines at a time."""
         errors = StandardError(setting(context.conf, "stream.stderr.reporter.prefix"))
         with ExitStack() as stack:
             # If the task fails elsewhere, this generator is never resumed.
             context.resources.callback(stack.close)
             # The input waits in a file that has no name, so nothing is left of it however we end.
             waiting = stack.enter_context(tempfile.TemporaryFile())
-            waiting.writelines(text.encode(errors="surrogateescape") for text in lines)
+            while some := list(islice(lines, LINES_AT_ONCE)):
+                waiting.write("\n".join([*some, ""]).encode(errors="surrogateescape"))
             waiting.seek(0)
-            process = self._start(stack, task_variables(context))
+            process = self._start(stack, task_variables(self.conf, context))
             Thread(target=_feed, args=[waiting, process.stdin], daemon=True).start()
             (reader := Thread(target=errors.read, args=[process.stderr], daemon=True)).start()
             yield from self._output(stack.enter_context(TextIOWrapper(process.stdout, "utf-8")))
             process.wait()
             reader.join()
         if process.returncode and setting(context.conf, "stream.non.zero.exit.is.failure"):
-            raise MRLabError(
-                f"`{self.name}`: subprocess failed with code {process.returncode}.\n"
-                f"{errors.ending()}{self._not_shipped(errors.missed())}"
-            )
+            reason = errors.reason([*self.files, *self.archives])
+            raise MRLabError(f"`{self.name}`: subprocess failed with code {process.returncode}.\n{reason}")
         if errors.lines:
             print(errors.messages(), file=sys.stderr)
         for name, amount in errors.counts.items():
@@ -114,16 +118,13 @@ class Script:
         if self.ships:
             stack.callback(scratch.remove, folder := scratch.temporary_folder())
             ship(self.files, self.archives, folder)
-        environment = {**os.environ, **_FOR_PYTHON, **variables, **self.variables}
+        environment = {**os.environ, **_FOR_PYTHON, **variables, **self.cmdenv}
         try:
             program = [self.installed] if self.installed else _with_interpreter(folder / self.words[0])
             return stack.enter_context(running(program + self.words[1:], cwd=folder, env=environment))
         except (OSError, ValueError) as error:
-            advice = (
-                ""
-                if isinstance(error, FileNotFoundError)
-                else " A script needs a first line such as #!/bin/sh."
-            )
+            is_missing = isinstance(error, FileNotFoundError)
+            advice = "" if is_missing else " A script needs a first line such as #!/bin/sh."
             raise MRLabError(f"Cannot run program `{self.name}`: {error}.{advice}") from error
 
     def _output(self, stream: IO[str]) -> Iterator[str]:
@@ -140,16 +141,6 @@ class Script:
             raise MRLabError(
                 f"`{self.name}` wrote {near}, which is not UTF-8. Have it write UTF-8."
             ) from error
-
-    def _not_shipped(self, missed: list[str]) -> str:
-        """Advice, if the script missed a file or module that lies here or beside a file that was shipped."""
-        folders = [self.folder, *(source.parent for source in self.files.values())] if self.ships else []
-        for name in (word + ending for word in missed for ending in ("", ".py")):
-            if os.path.isabs(name) or self._is_shipped(name) or not name.strip("./"):
-                continue
-            for path in (folder / name for folder in folders if os.path.exists(folder / name)):
-                return f"\n{name} was not shipped to the task's own folder. Add {path} to -files (in Python, files)."
-        return ""
 
 
 def _feed(file: IO[bytes], pipe: IO[bytes]) -> None:

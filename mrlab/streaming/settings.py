@@ -26,11 +26,12 @@ PARTITION_FIELDS = "num.key.fields.for.partition"
 COMPARATOR = "mapreduce.job.output.key.comparator.class"
 SORT_OPTIONS = "mapreduce.partition.keycomparator.options"
 KEY_CLASS = "mapreduce.job.output.key.class"
+TEXT_CLASS = "org.apache.hadoop.io.Text"
 CACHE_FILES = "mapreduce.job.cache.files"
 CACHE_ARCHIVES = "mapreduce.job.cache.archives"
-CURRENT_NAME = {
-    "mapred.output.key.class": KEY_CLASS,
+_RENAMED = {
     "mapred.cache.files": CACHE_FILES,
+    "mapred.output.key.class": KEY_CLASS,
     "mapred.cache.archives": CACHE_ARCHIVES,
     "mapred.map.tasks": MAPS,
     "map.output.key.field.separator": SEPARATOR,
@@ -50,6 +51,7 @@ CURRENT_NAME = {
     "map.input.start": "mapreduce.map.input.start",
     "map.input.length": "mapreduce.map.input.length",
 }
+CURRENT_NAME = of_any_job.CURRENT_NAME | _RENAMED
 _REFERENCE = re.compile(r"\$\{([^}$ ]+)\}")
 _MOST_REFERENCES = 20
 
@@ -76,11 +78,11 @@ def as_tasks_see(given: Mapping[str, Any]) -> dict[str, Any]:
     >>> as_tasks_see({"mapred.job.name": "top ${n}", "n": 3, "note": ""})
     {'mapreduce.job.name': 'top 3', 'n': 3}
     """
-    conf = {CURRENT_NAME.get(key, key): value for key, value in given.items()}
+    conf = {_RENAMED.get(key, key): value for key, value in given.items()}
     conf = {key: value for key, value in conf.items() if not isinstance(value, str) or value}
     known = {f"env.{name}": value for name, value in os.environ.items()} | dict(given) | conf
     conf = {key: _filled_in(value, known) for key, value in conf.items()}
-    names = [*DEFAULTS, *CURRENT_NAME, *CURRENT_NAME.values(), PARTITION_FIELDS]
+    names = [*DEFAULTS, *_RENAMED, *_RENAMED.values(), PARTITION_FIELDS]
     for key in conf:
         if key in DEFAULTS:
             setting(conf, key)
@@ -100,8 +102,8 @@ def _filled_in(value: Any, known: Mapping[str, Any]) -> Any:
     raise MRLabError(f"Variable substitution depth too large in {brief(value)}. Does a setting name itself?")
 
 
-def task_variables(context: Any) -> dict[str, str]:
-    """The job's settings and the task's own facts."""
+def task_variables(given: Mapping[str, Any], context: Any) -> dict[str, str]:
+    """The job's settings and the task's own facts, under their new names and their old ones."""
     job, task = "local0000000000_0001", context.task_id
     facts = {
         "mapreduce.job.id": f"job_{job}",
@@ -114,16 +116,10 @@ def task_variables(context: Any) -> dict[str, str]:
         first = context.split.pieces[0]  # A script starts once, however many files its split has.
         facts["mapreduce.map.input.file"] = "file:/" + first.path.as_posix().removeprefix("/")
         facts["mapreduce.map.input.start"], facts["mapreduce.map.input.length"] = first.start, first.length
-    return as_variables({**context.conf, **facts})
-
-
-def as_variables(conf: Mapping[str, Any]) -> dict[str, str]:
-    """
-    >>> as_variables({"mapreduce.task.ismap": True})
-    {'mapred_task_is_map': 'true', 'mapreduce_task_ismap': 'true'}
-    """
-    old = {name: conf[key] for name, key in (of_any_job.CURRENT_NAME | CURRENT_NAME).items() if key in conf}
-    return {re.sub("[^A-Za-z0-9]", "_", key): _text(value) for key, value in {**old, **conf}.items()}
+    # The job no longer holds the settings that it has turned into keywords.
+    conf = {CURRENT_NAME.get(key, key): value for key, value in given.items()} | context.conf | facts
+    old = {name: conf[key] for name, key in CURRENT_NAME.items() if key in conf}
+    return {re.sub("[^A-Za-z0-9]", "_", key): _text(value) for key, value in (conf | old).items()}
 
 
 def _text(value: Any) -> str:

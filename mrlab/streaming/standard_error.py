@@ -6,6 +6,8 @@ from functools import partial
 from io import TextIOWrapper
 from typing import IO
 
+from mrlab.errors import brief
+
 FIRST_LINES = 1000
 LAST_LINES = 30
 _PYTHON_2 = re.compile(
@@ -49,16 +51,16 @@ class StandardError:
         text = "".join([*self.first, f"[{lost} lines left out]\n" if lost else "", *self.last])
         return text.rstrip("\n")
 
-    def ending(self) -> str:
-        """The last lines, for the message of a failure."""
+    def reason(self, shipped: list[str]) -> str:
+        """Why the script failed: its last lines, with advice where they show a known cause."""
         last = "".join(f"\n    {line}" for line in self.messages().splitlines()[-LAST_LINES:])
+        if not last:
+            return "It wrote nothing on standard error."
         if _PYTHON_2.search(last):
+            last += "\nThis looks like Python 2, and `python` here is Python 3. Port it, or use python2."
+        elif shipped and _NOT_FOUND.search(last):
             last += (
-                "\nThis looks like Python 2, and `python` here is Python 3. Port it, or run it with python2."
+                f"\nOnly {brief(shipped)} was shipped to the task's own folder. "
+                "If the script missed a file of yours, add it to -files (in Python, files)."
             )
-        return f"Its standard error ends:{last}" if last else "It wrote nothing on standard error."
-
-    def missed(self) -> list[str]:
-        """The words of the last complaint that something was not found: one may be a file's name."""
-        lines = [line for line in [*self.first, *self.last][-LAST_LINES:] if _NOT_FOUND.search(line)]
-        return re.findall(r"(?<=')[^']+(?=')|[^\s'\"`:()]+", "".join(lines[-1:]))
+        return f"Its standard error ends:{last}"

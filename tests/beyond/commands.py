@@ -1,8 +1,12 @@
 """Run the real `mrlab` command, and compare folder trees."""
 
+import io
 import re
 import subprocess
 import sys
+from contextlib import redirect_stderr, redirect_stdout
+
+from mrlab.cli import main
 
 MRLAB = [sys.executable, "-m", "mrlab"]
 
@@ -12,8 +16,22 @@ def mrlab(*arguments, code=0, **options):
     done = subprocess.run(
         [*MRLAB, *map(str, arguments)], capture_output=True, encoding="utf-8", timeout=120, **options
     )
-    assert done.returncode == code, done.stderr
     assert "mrlab/cli" not in done.stderr.replace("\\", "/"), done.stderr
+    return _checked(done, code)
+
+
+def mrlab_here(*arguments, code=0):
+    """The same in this process, which is far quicker. Not for `run`, whose job file would stay imported."""
+    with redirect_stdout(io.StringIO()) as stdout, redirect_stderr(io.StringIO()) as stderr:
+        try:
+            ended = main(list(map(str, arguments)))
+        except SystemExit as exit:
+            ended = exit.code
+    return _checked(subprocess.CompletedProcess(arguments, ended, stdout.getvalue(), stderr.getvalue()), code)
+
+
+def _checked(done, code):
+    assert done.returncode == code, done.stderr
     done.stderr = re.sub(r"(?m)^(map|reduce) \d+%.*\n", "", done.stderr)  # Only a slow run shows progress.
     return done
 

@@ -8,7 +8,7 @@ import sys
 import time
 
 import pytest
-from commands import MRLAB, make_tree, mrlab, tree
+from commands import MRLAB, make_tree, mrlab, mrlab_here, tree
 
 from mrlab import MRLabError, read_sequence_file, write_sequence_file
 from mrlab.cli.advice import for_the_command_line
@@ -151,7 +151,7 @@ def test_help_lists_every_command():
 
 @pytest.mark.parametrize("command", COMMANDS)
 def test_each_command_has_help_with_an_example(command):
-    assert f"example:\n  mrlab {command} " in mrlab(command, "--help").stdout
+    assert f"example:\n  mrlab {command} " in mrlab_here(command, "--help").stdout
 
 
 @pytest.mark.parametrize(
@@ -172,7 +172,7 @@ def test_each_command_has_help_with_an_example(command):
     ],
 )
 def test_a_mistake_gives_a_message_and_a_code_and_leaves_nothing(line, code, message):
-    done = mrlab(*line.split(), code=code)
+    done = mrlab_here(*line.split(), code=code)
     assert message in done.stderr and "Traceback" not in done.stderr
     assert (done.stdout, os.listdir()) == ("", [])
 
@@ -248,8 +248,8 @@ def test_lab_copies_what_is_missing_and_keeps_a_students_edits(tmp_path):
     ],
 )
 def test_lab_tells_its_folder_from_jupyterlabs_options(line, folder, passed_on):
-    _, options = parse(["lab", *line.split()])
-    assert (options["folder"], options["jupyter_options"]) == (folder, passed_on.split())
+    _, given = parse(["lab", *line.split()])
+    assert (given.folder, given.jupyter_options) == (folder, passed_on.split())
 
 
 def test_lab_says_when_its_folder_is_a_file(tmp_path):
@@ -258,8 +258,6 @@ def test_lab_says_when_its_folder_is_a_file(tmp_path):
 
 
 def test_starting_a_command_loads_no_heavy_library():
-    code = (
-        "import sys, mrlab.cli.jobs, mrlab.cli.text, mrlab.cli.files, mrlab.cli.course; print(*sys.modules)"
-    )
+    code = "import sys, mrlab.cli.jobs, mrlab.cli.files, mrlab.cli.course; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], encoding="utf-8").split()
     assert not {"numpy", "pandas", "matplotlib", "IPython", "jupyterlab", "loky", "pyspark"} & set(loaded)

@@ -5,28 +5,23 @@ import shlex
 import zipfile
 
 import pytest
-from commands import make_tree
+from commands import make_tree, mrlab_here
 from hadoop.launcher import hadoop_jars
 from needs import need
 
-from mrlab.cli import main
-from mrlab.streaming.hadoop_command import FULL_NAMES
+from mrlab.streaming.classes import CLASSES, PACKAGE
 
 OLD = "org.apache.hadoop.mapred."
 ENDS = "-input in -output out"
 
 
 @pytest.fixture
-def objection(tmp_path, monkeypatch, capsys):
+def objection(tmp_path, monkeypatch):
     """What is said of Hadoop when these flags are run."""
     copy = "#!/usr/bin/env python\nimport sys\nsys.stdout.write(sys.stdin.read())"
     monkeypatch.chdir(make_tree(tmp_path, {"in": "LongValueSum:a\t1\n", "cat": copy, "x": "", "y": ""}))
 
-    def run(flags):
-        assert main(["streaming", *shlex.split(flags), "--overwrite"]) == 0
-        return capsys.readouterr().err
-
-    return run
+    return lambda flags: mrlab_here("streaming", *shlex.split(flags), "--overwrite").stderr
 
 
 @pytest.mark.parametrize(
@@ -36,7 +31,7 @@ def objection(tmp_path, monkeypatch, capsys):
         (f"-files x -files y {ENDS}", f"-files x,y {ENDS}"),
         (f"{ENDS} -file x,y", f"-files x,y {ENDS}"),
         (f"{ENDS} -cacheFile x", f"-files x {ENDS}"),
-        (f"{ENDS} -cmdenv A=1 B=2", f"{ENDS} -cmdenv A=1 -cmdenv B=2"),
+        (f"-files x y {ENDS} -cmdenv 'A=1 2'", f"-files x,y {ENDS} -cmdenv 'A=1 2'"),
         ("-input=in -output out", ENDS),
         (f"{ENDS} -outputformat TextOutputFormat", f"{ENDS} -outputformat {OLD}TextOutputFormat"),
         (
@@ -47,14 +42,14 @@ def objection(tmp_path, monkeypatch, capsys):
             f"-D mapred.output.key.comparator.class=KeyFieldBasedComparator {ENDS} -mapper cat",
             f"-D mapred.output.key.comparator.class={OLD}lib.KeyFieldBasedComparator {ENDS} -mapper cat",
         ),
-        (f"{ENDS} -mapper {OLD}lib.IdentityMapper -reducer cat", f"{ENDS} -reducer cat -mapper cat"),
+        (f"{ENDS} -mapper {OLD}lib.IdentityMapper -reducer cat", f"{ENDS} -mapper cat -reducer cat"),
         (
             f"{ENDS} -inputformat KeyValueTextInputFormat -reducer aggregate",
-            f"{ENDS} -inputformat KeyValueTextInputFormat -reducer aggregate -mapper cat",
+            f"{ENDS} -mapper cat -reducer aggregate -inputformat KeyValueTextInputFormat",
         ),
         (
             f"{ENDS} -mapper cat -outputformat SequenceFileOutputFormat",
-            f"{ENDS} -mapper cat -outputformat {OLD}SequenceFileOutputFormat -reducer cat",
+            f"{ENDS} -mapper cat -reducer cat -outputformat {OLD}SequenceFileOutputFormat",
         ),
         (
             f"{ENDS} -mapper cat -reducer aggregate -outputformat {OLD}SequenceFileOutputFormat",
@@ -88,4 +83,5 @@ def test_nothing_is_said_of_what_hadoop_accepts(objection, flags):
 def test_each_full_name_is_a_class_of_hadoops():
     need(hadoop_jars(), "needs pyspark's jars")
     with zipfile.ZipFile(next(jar for jar in hadoop_jars() if "client-api" in jar.name)) as jar:
-        assert {name.replace(".", "/") + ".class" for name in FULL_NAMES.values()} <= set(jar.namelist())
+        names = [PACKAGE + name for of_a_kind in CLASSES.values() for name in of_a_kind]
+        assert {name.replace(".", "/") + ".class" for name in names} <= set(jar.namelist())

@@ -9,7 +9,7 @@ import tarfile
 
 import psutil
 import pytest
-from commands import make_tree, mrlab, tree
+from commands import make_tree, mrlab, mrlab_here, tree
 
 from mrlab import (
     CombineTextInputFormat,
@@ -76,7 +76,7 @@ def test_the_guides_partitioner_example(tmp_path):
         -D map.output.key.field.separator=. -D mapreduce.partition.keypartitioner.options=-k1,2
         -D mapreduce.job.reduces=12 -input ip -output out -mapper cat.py -reducer cat.py
         -partitioner {LIBRARY}KeyFieldBasedPartitioner"""
-    assert mrlab("streaming", *line.split()).stderr == ""
+    assert mrlab_here("streaming", *line.split()).stderr == ""
     found = sorted(part.split() for part in parts(tmp_path) if part)
     assert found == [["11.11.4.1"], ["11.12.1.1", "11.12.1.2"], ["11.14.2.2", "11.14.2.3"]]
 
@@ -86,7 +86,7 @@ def test_the_guides_comparator_example(tmp_path):
         -D stream.map.output.field.separator=. -D stream.num.map.output.key.fields=4
         -D mapreduce.map.output.key.field.separator=. -D mapreduce.partition.keycomparator.options=-k2,2nr
         -input ip -output out -mapper cat.py -reducer cat.py"""
-    mrlab("streaming", *line.split())
+    mrlab_here("streaming", *line.split())
     # The guide has each tie the other way round: Hadoop's sort is not stable.
     assert parts(tmp_path) == ["11.14.2.2\t\n11.14.2.3\t\n11.12.1.1\t\n11.12.1.2\t\n11.11.4.1\t\n"]
 
@@ -108,19 +108,19 @@ def test_the_guides_comparator_example(tmp_path):
 )
 def test_what_a_mapper_is_given(tmp_path, flags, expected):
     make_tree(tmp_path, {"gbk": "词".encode("gbk")})
-    mrlab("streaming", "-output", "out", *flags.split())
+    mrlab_here("streaming", "-output", "out", *flags.split())
     assert parts(tmp_path) == expected
 
 
 def test_other_outputs_keep_the_old_names():
     line = "streaming -input in/a -output seq -mapper mapper.py -outputformat SequenceFileOutputFormat"
-    mrlab(*line.split())
+    mrlab_here(*line.split())
     assert list(read_sequence_file("seq/part-00000")) == [("a", "1"), ("a", "1"), ("b", "1")]
     line = """streaming -input seq -inputformat SequenceFileAsTextInputFormat -mapper cat.py -reducer reducer.py
         -output zip -D mapred.output.compress=true
         -D mapred.output.compression.codec=org.apache.hadoop.io.compress.GzipCodec"""
-    mrlab(*line.split())
-    mrlab(*line.split(), "--overwrite")
+    mrlab_here(*line.split())
+    mrlab_here(*line.split(), "--overwrite")
     with gzip.open("zip/part-00000.gz") as file:
         assert file.read() == b"a\t2\nb\t1\n"
 
@@ -136,6 +136,7 @@ def test_other_outputs_keep_the_old_names():
         ("-conf site.xml", 2, "-conf"),
         ("-inputreader x", 2, "-inputreader"),
         ("-cmdenv oops", 2, "KEY=VALUE"),
+        ("-cmdenv A=1 B=2", 2, "B=2"),
         ("-inputformat com.example.TextInputFormat", 1, "class not found"),
         ("-partitioner Mine", 1, "class not found"),
         ("-mapper mapper.py -reducer aggregate", 1, "keys such as LongValueSum:"),
@@ -152,7 +153,7 @@ def test_other_outputs_keep_the_old_names():
     ],
 )
 def test_what_cannot_be_followed_is_an_error(flags, code, message):
-    done = mrlab("streaming", "-input", "in", "-output", "out", *flags.split(), code=code)
+    done = mrlab_here("streaming", "-input", "in", "-output", "out", *flags.split(), code=code)
     assert message in done.stderr.split("error:")[-1] and not os.path.exists("out")
 
 
@@ -217,7 +218,7 @@ def test_scripts_read_a_pipe():
 )
 def test_a_sequence_file_gives_hadoops_text(tmp_path, format, line):
     write_sequence_file("readings", [(0.1, b"A\tB")], types=(FloatWritable, bytes))
-    mrlab(*f"streaming -input readings -inputformat {format} -mapper cat.py -output out".split())
+    mrlab_here(*f"streaming -input readings -inputformat {format} -mapper cat.py -output out".split())
     assert parts(tmp_path) == [line]
 
 
@@ -255,12 +256,8 @@ def test_an_archive_is_a_folder_that_may_hold_the_script(tmp_path, kind, name):
     )
     os.rename(shutil.make_archive("made", kind, "source"), name)
     shipping = ["-cacheArchive", f"{name}#kit", "-cacheFile", (tmp_path / "in/b").as_uri() + "#a"]
-    assert (
-        mrlab(
-            *["streaming", "-input", "ip", "-output", "out", "-mapper", "kit/bin/tell.py"], *shipping
-        ).stderr
-        == ""
-    )
+    line = "streaming -input ip -output out -mapper kit/bin/tell.py"
+    assert mrlab_here(*line.split(), *shipping).stderr == ""
     assert parts(tmp_path) == ["hi 词\t\n"]
 
 
@@ -286,10 +283,8 @@ def test_an_archive_may_not_point_outside_its_folder():
 @pytest.mark.parametrize(
     "code, advice",
     [
-        ("open('in/b')", r"in/b was not shipped.*-files"),
-        ("open('stop words')", "stop words was not shipped"),
-        ("import shared", r"shared.py was not shipped.*code.shared.py to -files"),
-        ("open('nowhere')", r"'nowhere'\n  Stage"),
+        ("open('in/b')", r"'in/b'\nOnly \['try.py'\] was shipped.*-files"),
+        ("import shared", r"'shared'\nOnly .* was shipped.*-files"),
         ("{}['ip']", r"'ip'\n  Stage"),
         ("for n in xrange(3): pass", "Python 2"),
         ("{}.has_key(1)", "Python 2"),
@@ -297,7 +292,7 @@ def test_an_archive_may_not_point_outside_its_folder():
     ],
 )
 def test_a_failure_names_its_cause_where_that_is_known(tmp_path, code, advice):
-    make_tree(tmp_path, {"code/try.py": code, "code/shared.py": "", "stop words": ""})
+    make_tree(tmp_path, {"code/try.py": code, "code/shared.py": ""})
     with pytest.raises(MRLabError, match=advice):
         streaming_job(mapper="try.py", files="code/try.py").run("ip")
 
@@ -345,11 +340,29 @@ def test_a_task_finds_its_facts_in_the_environment(tmp_path):
     assert (seen["mapreduce_task_ismap"], seen["mapreduce_task_partition"]) == ("false", "1")
 
 
+def test_a_setting_that_a_format_follows_is_in_the_environment_too():
+    tell = python(
+        "print(os.environ['mapreduce_output_textoutputformat_separator'], os.environ['io_sort_mb'])"
+    )
+    conf = {"mapred.textoutputformat.separator": ";", "io.sort.mb": 2}
+    job = streaming_job(mapper=tell, conf=conf).replace(conf={"mapreduce.task.io.sort.mb": 3})
+    assert job.run("ip").records() == [("; 3", "")]
+
+
+def test_a_reducer_reads_values_of_several_types_under_one_key():
+    job = streaming_job(
+        mapper=lambda offset, line: [("key", "text"), ("key", 1e7)],
+        map_output_types=(str, str | float),
+        reducer="cat.py",
+    )
+    assert job.run("in/a").records() == [("key", "text"), ("key", "1.0E7")]
+
+
 def test_files_are_copies_in_a_folder_of_the_tasks_own(tmp_path):
     script = "import os\nprint(*sorted(os.listdir()), open('names').read(2), len(os.listdir('in')))"
     make_tree(tmp_path, {"look.py": script + "\nos.remove('names')"})
     line = "streaming -files ip#names,in -file cat.py -input in -output out -mapper"
-    mrlab(*line.split(), "python look.py")
+    mrlab_here(*line.split(), "python look.py")
     assert parts(tmp_path) == ["cat.py in look.py names 11 2\t\n" * 2]
     assert (tmp_path / "ip").exists()
 

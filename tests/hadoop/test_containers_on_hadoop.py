@@ -12,7 +12,7 @@ from launcher import can_run_hadoop, java_command
 from needs import need
 
 from mrlab import Job, read_sequence_file, write_sequence_file
-from mrlab.cli.text import printed
+from mrlab.cli.files import printed
 from mrlab.io.types import writable_of
 
 WORDS = ["a", "I", "to", "map", "key", "sort", "naïve", "分区", "排序", "😀", "x" * 130]
