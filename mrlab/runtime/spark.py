@@ -77,7 +77,7 @@ def _spark_context(engine: Any) -> Any:
 def _committed(outcome: bytes, plan: Plan, shared: Path) -> Report:
     """Take what the task's successful attempt wrote."""
     report: Report = unpack(outcome)
-    if report.kept and plan.kept:
+    if report.kept and report.kept.records and plan.kept:  # With no records, it has no file.
         report.kept.path = shutil.move(report.kept.path, os.fspath(plan.kept))
     report.failures = [note.read_text("utf-8") for note in sorted(shared.glob(f"{report.id}-*.why"))]
     return report

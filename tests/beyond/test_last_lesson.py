@@ -1,8 +1,7 @@
 """What nbval does not run of lesson 16: its Spark cells and its command line."""
 
-import importlib.util
 import shlex
-import shutil
+import sys
 from collections import Counter
 
 import nbformat
@@ -10,7 +9,7 @@ import pytest
 from commands import make_tree, mrlab
 from lesson_cells import blocks, read_lesson
 from nbclient import NotebookClient
-from needs import need
+from quick_spark import use_quick_spark
 
 from mrlab.course import data
 from mrlab.course.lessons import lessons_folder
@@ -41,10 +40,10 @@ def shown_index(lesson):
     return printed(next(cell for cell in lesson.cells if "here = index.run" in cell.source))
 
 
-def spark_cells_print(lesson, folder, prelude=""):
+def spark_cells_print(lesson, folder):
     """Run the lesson in new cells, which have no saved output and no tag that would skip them."""
     code = [cell for cell in lesson.cells if cell.cell_type == "code"]
-    fresh = [nbformat.v4.new_code_cell(prelude * skipped(cell) + cell.source) for cell in code]
+    fresh = [nbformat.v4.new_code_cell(cell.source) for cell in code]
     notebook = nbformat.v4.new_notebook(cells=fresh)
     NotebookClient(notebook, timeout=300, resources={"metadata": {"path": folder}}).execute()
     return "".join(printed(new) for old, new in zip(code, notebook.cells) if skipped(old))
@@ -55,17 +54,17 @@ def test_only_the_spark_cells_are_skipped_by_nbval():
     assert Counter("spark" in cell.source for cell in cells if skipped(cell)) == {True: 2}
 
 
-def test_the_spark_cells_print_what_is_saved(lesson, tmp_path):
-    need(importlib.util.find_spec("pyspark") and shutil.which("java"), "needs pyspark and Java")
+def test_the_spark_cells_print_what_is_saved(lesson, tmp_path, monkeypatch):
+    use_quick_spark(monkeypatch, tmp_path)
     saved = "".join(printed(cell) for cell in lesson.cells if skipped(cell))
     assert spark_cells_print(lesson, tmp_path) == saved
     assert saved == "Same parts: True\nSame counters: True\nSame records: True\n"
 
 
-def test_without_spark_those_cells_say_so(lesson, tmp_path):
-    assert "not installed" in spark_cells_print(
-        lesson, tmp_path, "import sys; sys.modules['pyspark'] = None\n"
-    )
+def test_without_spark_those_cells_say_so(lesson, monkeypatch, capsys):
+    monkeypatch.setitem(sys.modules, "pyspark", None)
+    exec("\n".join(cell.source for cell in lesson.cells if skipped(cell)), {})
+    assert "not installed" in capsys.readouterr().out
 
 
 def test_the_command_line_gives_the_same_index(lesson, tmp_path):

@@ -1,11 +1,10 @@
 """Jobs on two executor processes of a real Spark, against the same jobs run locally."""
 
 import decimal
-import importlib.util
+import importlib
 import ipaddress
 import os
 import random
-import shutil
 import sys
 from typing import NamedTuple
 
@@ -14,6 +13,7 @@ import psutil
 import pytest
 from commands import make_tree, tree
 from needs import need
+from quick_spark import use_quick_spark
 
 from mrlab import (
     InlineText,
@@ -34,21 +34,16 @@ from mrlab.streaming import streaming_job
 
 @pytest.fixture(scope="module")
 def spark(tmp_path_factory):
-    need(importlib.util.find_spec("pyspark") and shutil.which("java"), "needs pyspark and Java")
-    need(os.name == "posix", "needs links, and on Windows Spark needs winutils.exe")
-    import pyspark
-    from pyspark.sql import SparkSession
-
-    # A cluster's workers keep their logs in SPARK_HOME, which should not be the installed package.
-    home, installed = tmp_path_factory.mktemp("spark"), os.path.dirname(pyspark.__file__)
-    for name in "bin", "jars", "python":
-        (home / name).symlink_to(os.path.join(installed, name), target_is_directory=True)
+    need(os.name == "posix", "on Windows Spark needs winutils.exe")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("SPARK_HOME", str(home))
+        use_quick_spark(patch, tmp_path_factory.mktemp("spark"))
+        from pyspark.sql import SparkSession
+
         patch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
         patch.setenv("SPARK_LOCAL_HOSTNAME", "127.0.0.1")
         patch.setenv("PYSPARK_PYTHON", sys.executable)
         settings = {"spark.ui.enabled": False, "spark.task.maxFailures": 2, "spark.log.level": "OFF"}
+        settings["spark.locality.wait"] = 0  # Or a task waits seconds for the executor that has its input.
         session = SparkSession.builder.master("local-cluster[2,1,1024]").config(map=settings).getOrCreate()
         yield session
         session.stop()
@@ -93,13 +88,24 @@ def variant(name):
             input_format=TextInputFormat(max_split_size=400_000),
         ),
         "composite": Job(mapper=entries, reducers=2, output_format=SequenceFileOutputFormat(sync=b"s" * 16)),
+        "empty partitions": Job(mapper=lambda offset, line: [("one key", 1)], reducers=3),
         "no pairs": Job(mapper=lambda offset, line: [], reducers=2),
         "streaming": streaming_job(mapper=[sys.executable, "-c", "print(len(open(0, 'rb').read()))"]),
     }[name]
 
 
 @pytest.mark.parametrize(
-    "name", ["count", "spills", "map-only", "order of values", "composite", "no pairs", "streaming"]
+    "name",
+    [
+        "count",
+        "spills",
+        "map-only",
+        "order of values",
+        "composite",
+        "empty partitions",
+        "no pairs",
+        "streaming",
+    ],
 )
 def test_parts_counters_and_records_equal_the_local_runs(spark, books, tmp_path, name):
     job = variant(name)
@@ -120,7 +126,7 @@ def test_spark_and_mrlab_read_each_others_dicts(spark, tmp_path):
 
 
 def test_this_cluster_listens_on_loopback_only(spark):
-    word_count().run(InlineText("a"), engine=spark)
+    Job().run(InlineText("a"), engine=spark)
     javas = [child for child in psutil.Process().children(recursive=True) if child.name() == "java"]
     sockets = [one for java in javas for one in java.net_connections()]
     addresses = {one.laddr.ip.removeprefix("::ffff:") for one in sockets if one.status == "LISTEN"}
