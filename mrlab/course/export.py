@@ -29,10 +29,11 @@ _NOTE = "<p>The pictures here are stills. To play with them and check your answe
 
 
 def export_lessons(folder: str | Path, source: str | Path | None = None) -> list[Path]:
-    """Write index.html, and a page for each notebook in `source` (by default, the course) and each it links to."""
+    """Write index.html, and a page for each notebook in `source` (by default, the course) and of the `MANUAL`."""
     files = course_files(source)
-    chosen = [*notebooks_among(files), *MANUAL]
-    paths = {f"{Path(name).stem}.html": files[name] for name in chosen}
+    paths: dict[str, Path] = {}
+    for name in *notebooks_among(files), *MANUAL:  # A teacher's rules.ipynb beats the manual's rules.md.
+        paths.setdefault(f"{Path(name).stem}.html", files[name])
     names = list(paths)
     bodies = {name: _relinked(_body(path), names) for name, path in paths.items()}
     titles = {name: _title(body) or name for name, body in bodies.items()}

@@ -1,14 +1,15 @@
 """What nbval does not run of lesson 16: its Spark cells and its command line."""
 
 import shlex
+import subprocess
 import sys
 from collections import Counter
+from itertools import takewhile
 
 import nbformat
 import pytest
 from commands import make_tree, mrlab
 from lesson_cells import blocks, read_lesson
-from nbclient import NotebookClient
 from quick_spark import use_quick_spark
 
 from mrlab.course import data
@@ -40,15 +41,6 @@ def shown_index(lesson):
     return printed(next(cell for cell in lesson.cells if "here = index.run" in cell.source))
 
 
-def spark_cells_print(lesson, folder):
-    """Run the lesson in new cells, which have no saved output and no tag that would skip them."""
-    code = [cell for cell in lesson.cells if cell.cell_type == "code"]
-    fresh = [nbformat.v4.new_code_cell(cell.source) for cell in code]
-    notebook = nbformat.v4.new_notebook(cells=fresh)
-    NotebookClient(notebook, timeout=300, resources={"metadata": {"path": folder}}).execute()
-    return "".join(printed(new) for old, new in zip(code, notebook.cells) if skipped(old))
-
-
 def test_only_the_spark_cells_are_skipped_by_nbval():
     cells = (cell for path in lessons_folder().glob("*.ipynb") for cell in nbformat.read(path, 4).cells)
     assert Counter("spark" in cell.source for cell in cells if skipped(cell)) == {True: 2}
@@ -57,7 +49,11 @@ def test_only_the_spark_cells_are_skipped_by_nbval():
 def test_the_spark_cells_print_what_is_saved(lesson, tmp_path, monkeypatch):
     use_quick_spark(monkeypatch, tmp_path)
     saved = "".join(printed(cell) for cell in lesson.cells if skipped(cell))
-    assert spark_cells_print(lesson, tmp_path) == saved
+    code = [cell for cell in lesson.cells if cell.cell_type == "code"]
+    needed = [*takewhile(lambda cell: "%%writefile" not in cell.source, code), *filter(skipped, code)]
+    program = "\n".join(cell.source for cell in needed)
+    output = subprocess.check_output([sys.executable, "-X", "utf8", "-c", program], encoding="utf-8")
+    assert output == shown_index(lesson) + saved
     assert saved == "Same parts: True\nSame counters: True\nSame records: True\n"
 
 

@@ -117,6 +117,11 @@ def test_a_users_own_page_stops_the_export_before_anything_is_written(source, tm
     assert [(path.name, path.read_bytes()) for path in folder.iterdir()] == [("index.html", content)]
 
 
+def test_a_lesson_named_like_a_page_of_the_manual_is_not_lost(source, tmp_path):
+    (source / "one.ipynb").rename(source / "rules.ipynb")
+    assert soups(export_lessons(tmp_path / "site", source))["rules.html"].title.text == "A < B"
+
+
 def test_a_folder_without_notebooks_is_a_clear_error(tmp_path):
     with pytest.raises(MRLabError, match="no notebooks"):
         export_lessons(tmp_path / "site", str(tmp_path / "misspelt"))

@@ -8,12 +8,15 @@ from mrlab import MRLabError
 from mrlab.course import export_live as live
 from mrlab.course.handout import files_under
 
+PACKAGES = live._PACKAGES
+
 
 @pytest.fixture(autouse=True)
 def quick_build(monkeypatch):
     """JupyterLite takes seconds. This stands in for it, and passes on what it was given."""
     monkeypatch.setattr(live, "find_spec", bool)
     monkeypatch.setattr(live, "_build", files_under)
+    monkeypatch.setattr(live, "_PACKAGES", ["comm"])
 
 
 @pytest.fixture
@@ -35,7 +38,8 @@ def test_a_site_has_the_lessons_and_their_data_but_nothing_hidden(lessons):
     assert names == {"1.ipynb", "2.ipynb", "诗.txt", "glossary.md", "rules.md"}
 
 
-def test_the_wheels_are_pure_and_do_not_tell_where_they_were_installed(lessons, tmp_path):
+def test_the_wheels_are_pure_and_do_not_tell_where_they_were_installed(lessons, tmp_path, monkeypatch):
+    monkeypatch.setattr(live, "_PACKAGES", PACKAGES)
     live.export_live(tmp_path / "site", lessons)
     wheels = (tmp_path / "site" / "wheels").rglob("*.whl")
     names = {name for wheel in wheels for name in zipfile.ZipFile(wheel).namelist()}
