@@ -26,7 +26,7 @@ def paths_in(lists: list[str]) -> list[str]:
     """Commas separate paths, except in a glob's braces or a name that exists."""
     paths: list[str] = []
     for given in lists:
-        paths += [given] if os.path.exists(given) else filter(None, re.split(r",(?![^{]*})", given))
+        paths += [given] if os.path.exists(given) else re.split(r",(?![^{]*})", given)
     return paths
 
 

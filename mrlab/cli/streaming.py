@@ -11,14 +11,11 @@ import sys
 from argparse import Namespace
 from collections.abc import Iterator
 
-from mrlab import (
-    FixedLengthInputFormat,
-    Job,
-    KeyValueTextInputFormat,
-    SequenceFileOutputFormat,
-    TextInputFormat,
-)
 from mrlab.cli.jobs import paths_in, run_and_report
+from mrlab.errors import MRLabError
+from mrlab.formats.input_formats import FixedLengthInputFormat, KeyValueTextInputFormat, TextInputFormat
+from mrlab.formats.output_formats import SequenceFileOutputFormat
+from mrlab.job.job import Job
 from mrlab.streaming.classes import SequenceFileAsTextInputFormat, full_name, hadoop_class
 from mrlab.streaming.job import is_command, streaming_job
 from mrlab.streaming.settings import COMPARATOR, CURRENT_NAME, KEY_CLASS, TEXT_CLASS
@@ -50,10 +47,8 @@ def streaming(given: Namespace) -> None:
         conf=conf,
     )
     run_and_report(job, paths_in(given.input), given)
-    if reasons := dict.fromkeys([*_spelling(given), *_mend_classes(given), *_mend_types(given, job)]):
-        print(
-            f"Hadoop would reject this: {'; '.join(reasons)}. It accepts: {_command(given)}", file=sys.stderr
-        )
+    if reasons := "; ".join([*_spelling(given), *_mend_classes(given), *_mend_types(given, job)]):
+        print(f"Hadoop would reject this: {reasons}. It accepts: {_command(given)}", file=sys.stderr)
 
 
 def _command(given: Namespace) -> str:
@@ -87,7 +82,10 @@ def _spelling(given: Namespace) -> Iterator[str]:
 
 def _mend_classes(given: Namespace) -> Iterator[str]:
     def mended(kind: str, name: str) -> str:
-        return name if name in _ALSO_FOUND else full_name(kind, name)
+        try:
+            return name if name in _ALSO_FOUND else full_name(kind, name)
+        except MRLabError:  # The job has run, so this is a -D that was empty, filled in or overruled.
+            return name
 
     before = vars(given).copy()
     for flag, name in before.items():
@@ -96,7 +94,7 @@ def _mend_classes(given: Namespace) -> Iterator[str]:
         elif flag in ("mapper", "combiner", "reducer") and name and name.startswith("org.apache."):
             setattr(given, flag, mended("mapper or reducer", name))
     given.conf = [
-        (key, mended("comparator", value) if value and CURRENT_NAME.get(key, key) == COMPARATOR else value)
+        (key, mended("comparator", value) if CURRENT_NAME.get(key, key) == COMPARATOR else value)
         for key, value in given.conf
     ]
     if vars(given) != before:

@@ -72,6 +72,7 @@ def test_one_line_gives_the_form_that_hadoop_accepts(objection, given, accepted)
     [
         "-file x y -jobconf n=1 -cacheFile x#z -cmdenv A=-b",
         "-reducer cat -numReduceTasks 0",
+        f"-jobconf c={OLD}lib.KeyFieldBasedComparator -jobconf mapred.output.key.comparator.class=${{c}}",
         "-inputformat KeyValueTextInputFormat -reducer cat",
         f"-mapper cat -reducer NONE -outputformat {OLD}SequenceFileOutputFormat",
     ],

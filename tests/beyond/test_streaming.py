@@ -157,6 +157,10 @@ def test_what_cannot_be_followed_is_an_error(flags, code, message):
     assert message in done.stderr.split("error:")[-1] and not os.path.exists("out")
 
 
+def test_an_empty_path_such_as_an_unset_variable_is_an_error():
+    assert "does not exist" in mrlab_here("streaming", "-input", "", "-output", "out", code=1).stderr
+
+
 def test_options_whose_class_is_not_named_are_shown_as_ignored():
     job = streaming_job(conf={"mapreduce.partition.keycomparator.options": "-r"})
     assert job.ignored == ["mapreduce.partition.keycomparator.options"]
