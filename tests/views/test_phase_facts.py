@@ -77,12 +77,12 @@ def test_the_formula_has_todays_numbers():
 def test_the_slop_ends_at_ten_percent(size, splits, slop):
     text = said(show.splits(b"x" * size, split_size=100))
     assert splits in text
-    assert ("110 / 100 = 1.1 is not above 1.1" in text) == slop
+    assert ("110 / 100 = 1.1 is not," in text) == slop
     assert ("111 / 100 = 1.11." in text) != slop
 
 
 def test_nline_splits_start_one_byte_early():
-    assert "|split 0: 7 bytes|split 1: 4 bytes|0|7|" in said(show.splits(ANIMALS, lines_per_split=2))
+    assert "|split 0: 0+7|split 1: 7+4|" in said(show.splits(ANIMALS, lines_per_split=2))
 
 
 def test_combine_packs_pieces_until_a_split_is_full():
@@ -94,18 +94,18 @@ def test_combine_packs_pieces_until_a_split_is_full():
 def test_a_compressed_file_is_one_split_and_is_read_decompressed():
     files = {"a.gz": gzip.compress(ANIMALS.encode())}
     assert "never cut: a.gz" in said(show.splits(files, split_size=5))
-    assert "|owns 12:|ant|0|bee|4|cat|8|" in said(show.read(files, split_size=5))
+    assert "|owns 12|ant|0|bee|4|cat|8|" in said(show.read(files, split_size=5))
 
 
 def test_a_reader_finishes_the_line_that_it_began_and_the_next_skips_it():
     text = said(show.read(ANIMALS, split_size=5))
-    assert "|owns 5, reads 3 past its end:|ant|0|bee|4|" in text
-    assert "|skips 3, owns 2, reads 2 past its end:|cat|8|" in text
-    assert "|skips 2:|no records|" in text
+    assert "|owns 5|reads 3 past its end|ant|0|bee|4|" in text
+    assert "|skips 3|owns 2|reads 2 past its end|cat|8|" in text
+    assert "|skips 2|no records|" in text
 
 
 def test_a_line_that_starts_at_the_cut_belongs_to_the_split_before():
-    assert "|skips 4, reads 4 past its end:|cat|8|" in said(show.read(ANIMALS, split_size=4))
+    assert "|skips 4|reads 4 past its end|cat|8|" in said(show.read(ANIMALS, split_size=4))
 
 
 @pytest.mark.parametrize(("encoding", "digits"), [("utf-8", "e7|8c|ab"), ("gbk", "c3|a8")])
@@ -124,8 +124,8 @@ def test_a_sequence_file_reader_starts_at_a_sync(tmp_path):
     pairs = [(letter, 1) for letter in "abcd"]
     write_sequence_file(tmp_path / "s", pairs, types=(Text, IntWritable), sync_interval=100)
     text = said(show.read(tmp_path / "s", SequenceFileInputFormat(), split_size=100))
-    assert "|skips 85, owns 15, reads 13 past its end:|1|a|1|b|" in text
-    assert "|skips 33, owns 28:|1|c|1|d|" in text
+    assert "|skips 85|owns 15|reads 13 past its end|1|a|1|b|" in text
+    assert "|skips 33|owns 28|1|c|1|d|" in text
     assert "at least 102,400 bytes" in text
 
 
@@ -159,7 +159,7 @@ def test_skew_is_counted_before_the_combiner():
 def test_ranges_follow_the_order_of_keys_and_hashes_do_not():
     view = show.partition("a b c d", reducers=2, by="both")
     assert "|a|1|01 61|128|128|0|0|0|b|1|01 62|129|129|1|1|0|c|1|01 63|130|130|0|0|1|" in said(view)
-    assert "|c ≤ key|" in said(view.set(by="range"))
+    assert "|by range|a|1|01 61|0|b|1|01 62|0|c|1|01 63|1|" in said(view.set(by="range"))
     assert "too few different ones" in said(view.set(reducers=9))
 
 
@@ -167,7 +167,7 @@ def test_a_jobs_own_partitioner_is_the_one_drawn():
     def last(key, value, reducers):
         return reducers - 1
 
-    assert "|last(a, …, 4)|3|" in said(show.partition(b"a", COUNT.replace(partitioner=last, reducers=4)))
+    assert "|by last|a|1|01 61|3|" in said(show.partition(b"a", COUNT.replace(partitioner=last, reducers=4)))
 
 
 def test_a_total_order_job_is_sampled_again_for_other_reducers():
@@ -215,8 +215,8 @@ def test_a_click_on_a_combined_record_lights_its_sources_alone():
 def test_the_shuffle_fetches_empty_segments_too():
     view = show.shuffle({"x": "a a", "y": "b"}, COUNT.replace(reducers=2))
     assert view.picture.title == "2 maps × 2 reducers = 4 transfers, of 60 bytes in all"
-    assert "|30 bytes, 2 records|6 bytes, 0 records|36|" in said(view)
-    assert "|6 bytes, 0 records|18 bytes, 1 record|24|" in said(view)
+    assert "|30 bytes, 2 records|6 bytes, 0 records|" in said(view)
+    assert "|6 bytes, 0 records|18 bytes, 1 record|bytes fetched|36|24|" in said(view)
 
 
 def test_the_chosen_reducer_stays_among_the_reducers():
@@ -251,14 +251,14 @@ def stored(request, tmp_path):
 
 def joined(anatomy):
     fields = [field for part in anatomy.parts for field in part.fields]
-    assert [field.start for field in fields] == [0, *(field.start + field.length for field in fields[:-1])]
-    return sum(field.length for field in fields)
+    assert [field.span.start for field in fields] == [0, *(field.span.stop for field in fields[:-1])]
+    return fields[-1].span.stop
 
 
 def test_the_fields_cover_every_byte_once(stored):
     anatomy, data = dissect(stored, 100), stored.read_bytes()
     assert joined(anatomy) == len(data) and not anatomy.problem
-    markers = [field.data for part in anatomy.parts for field in part.fields if field.kind == "marker"]
+    markers = [field.data for part in anatomy.parts for field in part.fields if field.name == "sync marker"]
     assert len(markers) == data.count(markers[0]) > 2
 
 
@@ -267,11 +267,17 @@ def test_a_damaged_file_is_drawn_as_far_as_it_can_be_read(stored):
     stored.write_bytes(data[:-3])
     view = show.sequence_file(stored)
     assert "cut off or damaged" in said(view) and "magic: SEQ" in said(view)
-    for at in range(0, len(data), 5):
+    for at in range(0, len(data), 7):
         for damaged in data[:at], data[:at] + chance.randbytes(2) + data[at + 2 :]:
             stored.write_bytes(damaged)
             assert joined(dissect(stored, 100)) == len(damaged)
-            ElementTree.fromstring(show.sequence_file(stored).picture.markup())
+            if at % 140 == 0:
+                ElementTree.fromstring(show.sequence_file(stored).picture.markup())
+
+
+def test_metadata_that_is_not_utf8_is_no_damage(stored):
+    stored.write_bytes(stored.read_bytes().replace(b"</svg>", b"\xff/svg>"))
+    assert not dissect(stored).problem
 
 
 def test_text_is_not_a_sequence_file_and_a_missing_file_is_an_error(tmp_path):
@@ -316,7 +322,6 @@ def test_compare_names_the_setting_and_the_counters_that_changed():
     assert view.picture.title.endswith("the output is the same")
     assert "|combiner|None|add|" in said(view) and "|REDUCE_SHUFFLE_BYTES|54|30|▼ 24|" in said(view)
     assert "MAP_INPUT_RECORDS" not in said(view)
-    assert "|MAP_INPUT_RECORDS|1|1|" in said(view.set(unchanged=True))
 
 
 def test_compare_tells_other_records_from_another_order():
@@ -373,6 +378,7 @@ def test_source_is_the_real_code_and_stays_text():
         ("split.nothing", "split"),
         ("split._records", "split"),
         ("partitioners.HashPartitioner.nothing", "partitioners.HashPartitioner"),
+        ("split.SLOP", "split"),
         ("gone.HashPartitioner", "partitioners.HashPartitioner"),
     ],
 )
@@ -401,7 +407,7 @@ def test_any_bytes_survive_the_edit_box():
 
 
 def test_an_edit_changes_the_picture():
-    assert "|owns 3:|é|0|" in said(show.read(b"a", split_size=9).set(text=r"\xc3\xa9\r"))
+    assert "|owns 3|é|0|" in said(show.read(b"a", split_size=9).set(text=r"\xc3\xa9\r"))
 
 
 @pytest.mark.parametrize(

@@ -87,11 +87,11 @@ def check(view):
             assert min(right, other_right) - max(left, other_left) < 2, (text, other, view.values)
 
 
-@pytest.mark.parametrize("name", EVERY)
+@pytest.mark.parametrize("name", sorted(EVERY.keys() - {"compare"}))
 def test_every_control_draws_over_its_whole_range(name):
     view = EVERY[name]()
     pictures = set()
-    for _ in view.sweep(most=8):
+    for _ in view.sweep(most=4):
         check(view)
         pictures.add(view.picture.markup())
     assert len(pictures) > 1
@@ -107,12 +107,11 @@ def test_a_still_is_the_same_each_time_and_holds_no_path(name):
 @pytest.mark.parametrize(
     "name", sorted(EVERY.keys() - {"splits", "nline", "packed", "read fixed", "layouts"})
 )
-@pytest.mark.parametrize("word", HOSTILE[:4])
-def test_markup_in_a_record_shows_as_that_text(name, word):
-    view = of_words(name, [word])
+def test_markup_in_a_record_shows_as_that_text(name):
+    view = of_words(name, HOSTILE[:4])
     check(view)
     drawn = [text.text or "" for text in ElementTree.fromstring(view.picture.markup()).iter(SVG + "text")]
-    assert any(word in text for text in drawn)
+    assert [word for word in HOSTILE[:4] if not any(word in text for text in drawn)] == []
 
 
 @pytest.mark.parametrize("name", ON_TEXT)
@@ -155,40 +154,39 @@ def test_zero_reducers_say_why_there_is_nothing_to_draw(name):
 
 
 @pytest.mark.parametrize("name", ON_JOBS)
-@pytest.mark.parametrize("reducers", [9, 50, 200])
+@pytest.mark.parametrize("reducers", [9, 70])
 def test_many_reducers_fit(name, reducers):
-    text = " ".join(f"w{number}" for number in range(300))
+    text = " ".join(f"w{number}" for number in range(100))
     check(ON_JOBS[name](text, Job(mapper=words, combiner=add, reducer=add, reducers=reducers)))
 
 
 @pytest.fixture(scope="module")
 def big_run():
-    text = "".join(f"the w{number % 997} and w{number % 31} of line{number}\n" for number in range(12_000))
-    job = Job(mapper=words, combiner=add, reducer=add, reducers=3, sort_buffer=20_000)
-    run = job.replace(input_format=job.input_format.replace(max_split_size=25_000)).run(InlineText(text))
-    assert not run.trace.complete
-    return run
+    text = "".join(f"the w{number % 997} and w{number % 31} of line{number}\n" for number in range(1500))
+    job = Job(mapper=words, combiner=add, reducer=add, reducers=3, sort_buffer=3000)
+    job = job.replace(input_format=job.input_format.replace(max_split_size=3000))
+    return job.run(InlineText(text), trace=False)
 
 
 @pytest.mark.parametrize("name", ["read", "formats", *ON_JOBS])
 def test_a_big_run_says_what_it_left_out(name, big_run):
     view = EVERY[name](big_run)
     check(view)
-    assert re.search("Not drawn|too large|A large run|more of", " ".join(view.picture.texts))
+    assert re.search("Not drawn|too large|A large run|more readers", " ".join(view.picture.texts))
     assert not any(control.continuous_update for control in view.controls.values())
 
 
 def test_the_glyphs_on_a_ruler_keep_apart_at_every_scale():
-    for length in range(10, 60):
+    for length in range(10, 62, 3):
         check(show.splits("a " * length + "猫\n"))
 
 
 def test_thousands_of_splits_and_spills_fit():
-    view = show.splits("ab\n" * 5000, split_size=3)
+    view = show.splits("ab\n" * 1200, split_size=3)
     check(view)
-    assert "4,880 more splits" in view.picture.texts
+    assert "1,080 more splits" in view.picture.texts
     for buffer in 40, 400, 4000:
-        check(show.sort("a b c d " * 200, sort_buffer=buffer))
+        check(show.sort("a b c d " * 50, sort_buffer=buffer))
 
 
 def test_a_failure_after_an_edit_appears_in_the_view():

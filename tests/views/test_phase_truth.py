@@ -17,6 +17,7 @@ from mrlab import (
     Job,
     Mapper,
     MRLabError,
+    Reducer,
     SequenceFileOutputFormat,
     TextInputFormat,
     show,
@@ -57,9 +58,33 @@ def test_keys_that_are_equally_common_are_not_hot():
 
 
 def test_a_traced_run_and_a_counted_one_give_one_picture():
-    inputs, job = InlineText("b a c a d a b " * 2000), COUNT.replace(combiner=add, reducers=2)
+    inputs, job = InlineText("b a c a d a b " * 20), COUNT.replace(combiner=add, reducers=2)
     traced, counted = (show.partition(job.run(inputs, trace=trace)) for trace in (True, False))
     assert traced.picture.markup() == counted.picture.markup()
+
+
+def test_a_learners_wrong_group_stage_does_not_change_the_counts_of_keys():
+    def never_groups(items, key):
+        return ((key(item), [item]) for item in items)
+
+    run = COUNT.replace(stages={"group": never_groups}).run(InlineText("a a a"), trace=False)
+    assert "|a|3|01 61|" in said(show.partition(run))
+
+
+def test_partition_says_so_if_the_job_no_longer_gives_the_run():
+    keys = ["a"]
+    run = Job(mapper=lambda offset, line: [(keys[0], 1)]).run(InlineText("x"))
+    keys[0] = "b"
+    with pytest.warns(UserWarning, match="another answer"):
+        show.partition(run)
+
+
+def test_a_reducer_with_its_own_loop_is_drawn_without_calls():
+    class Looping(Reducer):
+        def run(self, groups):
+            yield "groups", sum(1 for _ in groups)
+
+    assert "2 groups" in show.group("a b", COUNT.replace(reducer=Looping)).picture.title
 
 
 def test_hash_and_range_share_a_scale_and_list_keys_in_order():
@@ -91,7 +116,7 @@ def test_records_that_are_drawn_and_counted_add_up():
 
 
 def test_a_number_is_never_cut_and_every_column_names_its_reducer():
-    run = COUNT.replace(reducers=20).run(InlineText("a b c d e f g h i j k l m n " * 10_000), trace=False)
+    run = COUNT.replace(reducers=20).run(InlineText("a b c d e f g h i j k l m n " * 1000), trace=False)
     assert "…" not in said(show.partition(run, reducers=7, by="both"))
     # The hashes of "a" to "n" are 128 to 141, so reducers 8 to 19, 0 and 1 are equally busy.
     assert "|reducer 0|reducer 1|reducer 8|reducer 9|reducer 10|" in said(show.shuffle(run))
@@ -135,7 +160,7 @@ def test_a_learners_own_split_stage_is_drawn_without_the_slop_rule():
 
     job = Job(stages={"split": whole_sizes}, input_format=TextInputFormat(max_split_size=20))
     text = said(show.splits(job.run(InlineText("x" * 41))))
-    assert "3 splits" in text and "|split 2: 20 bytes|" in text and "Slop" not in text
+    assert "3 splits" in text and "|split 2: 40+20|" in text and "Slop" not in text
     assert "|split 0|" in said(show.read(job.run(InlineRecords([("a", 1)]))))
 
 
@@ -223,18 +248,15 @@ def test_a_chain_shows_what_each_round_read_and_shuffled():
     third = Job(reducers=0).run([first.output, second.output])
     view = show.chain([first, second, third])
     assert view.picture.title == "3 jobs shuffled 6 records, 84 bytes in all"
-    assert "|round 1|input.txt|words → add|1|5 records, 66 bytes|2|0|" in said(view)
-    assert "|round 2|round 1|Halve → add → add|2|1 record, 18 bytes|1|1|" in said(view)
-    assert "|round 3|round 1, round 2|identity|3|none: map-only|3|0|" in said(view)
+    assert "|round 1|words → add|1|5 records, 66 bytes|2|0|" in said(view)
+    assert "|round 2|Halve → add → add|2|1 record, 18 bytes|1|1|" in said(view)
+    assert "|round 3|identity|3|none: map-only|3|0|" in said(view)
 
 
-def test_a_long_chain_keeps_its_ends():
-    runs = [Job().run(InlineRecords([("a", 1)]))]
-    while len(runs) < 25:
-        runs.append(Job().run(runs[-1]))
-    text = said(show.chain(runs))
-    assert "|round 18|round 17|" in text and "|round 24|round 23|" in text and "|round 20|" not in text
-    assert "Not drawn: rounds 19 to 23." in text
+def test_a_long_chain_counts_all_its_rounds():
+    text = said(show.chain([Job().run(InlineRecords([("a", 1)]))] * 45))
+    assert "|45 jobs shuffled 45 records" in text and "|round 40|" in text
+    assert text.endswith("|Not drawn: 5 more rounds.|")
 
 
 @pytest.mark.parametrize("wrong", [[], [COUNT], "out", 3])

@@ -6,9 +6,9 @@ from mrlab.errors import plural
 from mrlab.job.run import Run
 from mrlab.runtime.counters import FRAMEWORK
 from mrlab.views.phases.layout import Label, Page, Row, Table, bar
-from mrlab.views.text import listed, name_of
+from mrlab.views.text import name_of
 
-MOST_ROUNDS = 20
+MOST_ROUNDS = 40
 MOST_COUNTERS = 2
 
 
@@ -20,35 +20,17 @@ def chain_picture(runs: Sequence[Run]) -> Page:
     )
     own = list(dict.fromkeys(name for run in runs for name in run.counters if name[0] != FRAMEWORK))
     rows: list[Row] = []
-    for at, run in enumerate(runs):
-        if MOST_ROUNDS - 2 <= at < len(runs) - 2:
-            continue
+    for at, run in enumerate(runs[:MOST_ROUNDS]):
         mappers = " | ".join(dict.fromkeys(name_of(task.mapper) for task in run.trace.maps if task.mapper))
         steps = [name_of(step) for step in (run.job.combiner, run.job.reducer) if step and run.job.reducers]
         code = " → ".join(filter(None, [mappers, *steps])) or "identity"
         shuffled = f"{plural(counts[at], 'record')}, {plural(sizes[at], 'byte')}"
         rows.append([
-            Label(f"round {at + 1}", bold=True), _source(run, runs), Label(code, mono=True),
-            run.counters["MAP_INPUT_RECORDS"],
+            Label(f"round {at + 1}", bold=True), Label(code, mono=True), run.counters["MAP_INPUT_RECORDS"],
             bar(shuffled if run.job.reducers else "none: map-only", sizes[at], max(sizes), "accent-tint"),
             sum(task.yielded for task in run.trace.reduces or run.trace.maps),
             *(run.counters[name] for name in own[:MOST_COUNTERS]),
         ])  # fmt: skip
-    heads = ["job", "reads", "code", "records in", "shuffled", "records out"]
+    heads = ["job", "code", "records in", "shuffled", "records out"]
     page.add(Table(rows, heads + [name for _, name in own[:MOST_COUNTERS]]))
-    if len(rows) < len(runs):
-        page.note(f"Not drawn: rounds {MOST_ROUNDS - 1} to {len(runs) - 2}.")
-    page.left_out(len(own) - MOST_COUNTERS, "counter")
-    return page
-
-
-def _source(run: Run, runs: Sequence[Run]) -> str:
-    """The rounds whose output it read, and any other files."""
-    given = run.inputs if isinstance(run.inputs, list | tuple) else [run.inputs]
-    sources = [getattr(one, "source", one) for one in given]
-    rounds: dict[object, str] = {}
-    for number, earlier in enumerate(runs, 1):
-        copies = earlier.sequence_files()[0] if any(earlier is one for one in sources) else []
-        rounds |= dict.fromkeys([*earlier.parts, *copies], f"round {number}")
-    names = (rounds.get(file.path, file.name) for file in run.trace.files)
-    return listed(list(dict.fromkeys(names)), 2)
+    return page.left_out(len(runs) - len(rows), "round").left_out(len(own) - MOST_COUNTERS, "counter")

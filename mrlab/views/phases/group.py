@@ -1,23 +1,19 @@
 """Partition, sort and group as brackets over the same sorted records, and each reduce call."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import accumulate, groupby
 from typing import Any
 
 from mrlab import HashPartitioner, Job
 from mrlab.errors import plural
 from mrlab.stages import Pair
 from mrlab.trace.model import Call, Trace
-from mrlab.views.controls import toggle
 from mrlab.views.palette import solid
-from mrlab.views.phases import knobs
 from mrlab.views.phases.layout import ROW, Cell, Chip, Flow, Label, Page, Table, at_most, stack
-from mrlab.views.phases.records import no_reducers
 from mrlab.views.subject import SAMPLED_RECORDS, Subject
 from mrlab.views.svg import Svg
 from mrlab.views.text import label, listed, name_of
-from mrlab.views.view import View
 
 EXAMPLE = "1949 11\n1950 22\n1951 8\n1949 31\n1950 -3\n1951 19\n1949 7\n1950 22\n"
 MOST_ROWS = 24
@@ -53,38 +49,25 @@ SECONDARY_SORT = Job(
 
 @dataclass
 class _Bracket(Cell):
-    """A cell halfway down so many rows, after their bracket. It may hang below its own row."""
+    """A bracket down so many rows, with a name halfway. One that `hangs` reaches below its own row."""
 
-    content: Cell
+    name: Cell
     rows: int
-    stroke: str | None = None
+    stroke: str
     hangs: bool = False
-    tags: Sequence[str] = ()
 
     def wants(self) -> float:
-        return self.content.wants() + 14 * bool(self.stroke)
+        return self.name.wants() + 14
 
     def draw(self, svg: Svg, x: float, y: float, w: float) -> float:
-        h, inset = self.rows * ROW, 14 * bool(self.stroke)
-        with svg.group(self.tags):
-            if self.stroke:
-                left, depth = (x + w, -7) if self.hangs else (x, 7)
-                svg.path(f"M{left:.1f} {y + 1}h{depth}v{h - 6}h{-depth}", self.stroke, thick=2.5)
-            self.content.draw(svg, x + inset * (not self.hangs), y + (h - ROW) / 2, w - inset)
-        return y if self.hangs else y + h
+        svg.path(f"M{x:.1f} {y + 1}h7v{self.rows * ROW - 6}h-7", self.stroke, thick=2.5)
+        self.name.draw(svg, x + 14, y + (self.rows - 1) * ROW / 2, w - 14)
+        return y if self.hangs else y + self.rows * ROW
 
 
-def group_view(subject: Subject) -> View:
-    rules = [rule for rule in ("partitioner", "sort_key", "group_key") if getattr(subject.job, rule)]
-    switches = {rule: toggle(f"Use the {rule}", True) for rule in rules}
-    return knobs.editable(subject, _draw, reducers=knobs.reducers(subject), **switches)
-
-
-def _draw(subject: Subject, reducers: int, **switches: bool) -> Page:
-    if not reducers:
-        return no_reducers("grouping")
-    subject = subject.changed(reducers=reducers, **{rule: None for rule, on in switches.items() if not on})
-    run, job = subject.run(), subject.job
+def draw(subject: Subject, **switches: bool) -> Page:
+    subject = subject.changed(**{rule: None for rule, on in switches.items() if not on})
+    run, job, reducers = subject.run(), subject.job, subject.job.reducers
     groups = run.counters["REDUCE_INPUT_GROUPS"]
     page = Page(
         f"{plural(run.counters['REDUCE_INPUT_RECORDS'], 'record')} in {plural(reducers, 'partition')}: "
@@ -99,19 +82,18 @@ def _draw(subject: Subject, reducers: int, **switches: bool) -> Page:
         )
     rows: list[list[Cell]] = []
     for partition, calls in _chosen(trace):
-        name = _Bracket(Chip((), partition), sum(map(_rows, calls)), solid(partition), hangs=True)
-        rows += ([name if call is calls[0] else Label(""), *_call(trace, job, call)] for call in calls)
+        some = [_call(trace, job, call) for call in calls]
+        some[0][3] = _Bracket(Chip((), partition), sum(map(_rows, calls)), solid(partition), hangs=True)
+        rows += some
     heads = {
-        "Partition": name_of(job.partitioner) if job.partitioner else "hash",
         "Sorted records": "key, value",
         "Sort": name_of(job.sort_key) if job.sort_key else "the whole key",
         "Group": name_of(job.group_key) if job.group_key else "the whole key",
+        "Partition": name_of(job.partitioner) if job.partitioner else "hash",
         "Reduce call": "key, [values]",
         "It yields": "",
     }
-    page.add(
-        Table(rows, [stack(Label(head, bold=True), Label(rule, "muted")) for head, rule in heads.items()])
-    )
+    page.add(Table(rows, [stack(Label(head, bold=True), Label(by, "muted")) for head, by in heads.items()]))
     page.left_out(groups - len(rows), "reduce call")
     if idle := sum(not task.counters["REDUCE_INPUT_RECORDS"] for task in run.trace.reduces):
         page.note(f"Given no records: {idle:,} of {plural(reducers, 'reducer')}.")
@@ -122,20 +104,14 @@ def _rows(call: Call) -> int:
     return min(max(len(call.inputs), min(len(call.outputs), 2)), MOST_VALUES)
 
 
-def _chosen(trace: Trace) -> list[tuple[int, list[Call]]]:
-    """Each partition's calls that are drawn. They take turns at the rows, so that more than the first is seen."""
-    turns = sorted(
-        (turn, partition, call)
-        for partition, task in enumerate(trace.reduces)
-        for turn, call in enumerate(call for call in task.calls[: MOST_ROWS + 1] if call.method == "reduce")
-    )
-    chosen: dict[int, list[Call]] = {}
-    used = 0
-    for _, partition, call in turns:
-        if used < MOST_ROWS:
-            chosen.setdefault(partition, []).append(call)
-            used += _rows(call)
-    return sorted(chosen.items())
+def _chosen(trace: Trace) -> Iterator[tuple[int, list[Call]]]:
+    """Each partition's calls that are drawn. They share the rows, so that more than the first is seen."""
+    busy = [(partition, task) for partition, task in enumerate(trace.reduces) if task.inputs][:MOST_ROWS]
+    share = MOST_ROWS if sum(len(task.inputs) for _, task in busy) <= MOST_ROWS else MOST_ROWS / len(busy)
+    for partition, task in busy:
+        if calls := [call for call in task.calls[: MOST_ROWS + 1] if call.method == "reduce"]:
+            tops = accumulate(map(_rows, calls), initial=0)
+            yield partition, [call for call, top in zip(calls, tops) if top < share]
 
 
 def _call(trace: Trace, job: Job, call: Call) -> list[Cell]:
@@ -150,14 +126,13 @@ def _call(trace: Trace, job: Job, call: Call) -> list[Cell]:
     shown = records[: MOST_VALUES - (len(records) > MOST_VALUES)]
     ties = groupby(_seen(job.sort_key, record.key) for record in shown)
     values = listed([record.value for record in records], MOST_VALUES, label)
-    made = at_most(rows, call.outputs, chip) or [Label("nothing", "muted")]
     return [
         stack(*at_most(rows, call.inputs, chip)),
         stack(*(_Bracket(Label(rank, mono=True), len(list(tied)), "line") for rank, tied in ties)),
-        _Bracket(Label(_seen(job.group_key, key), "accent", mono=True, bold=True), rows, "accent", tags=tags),
-        # It repeats the records, so it gets the room that they leave.
-        _Bracket(Flow([Label(f"{label(key)}, [{values}]", mono=True)]), rows, tags=tags),
-        _Bracket(stack(*made), rows - len(made) + 1),
+        _Bracket(Label(_seen(job.group_key, key), "accent", mono=True, bold=True), rows, "accent"),
+        Label(""),  # The place for the partition's bracket.
+        Flow([Label(f"{label(key)}, [{values}]", mono=True)]),  # It gets the room that the records leave.
+        stack(*at_most(rows, call.outputs, chip) or [Label("nothing", "muted")]),
     ]
 
 

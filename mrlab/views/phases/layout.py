@@ -4,8 +4,8 @@ Room is shared out by what each cell holds, so that a label is cut only when its
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
-from itertools import accumulate, islice, zip_longest
+from dataclasses import dataclass, replace
+from itertools import islice, zip_longest
 from math import fsum, inf
 from typing import Any
 
@@ -16,7 +16,7 @@ from mrlab.views.text import label, width, wrap
 
 LEFT, ROOM = 8, WIDTH - 16
 ROW = CHIP + 4
-GAP = 14
+GAP, FLOW_GAP = 14, 4
 SIZE = 14
 
 
@@ -30,7 +30,8 @@ class Cell:
         raise NotImplementedError
 
 
-Row = list[Cell | str | int]
+Content = Cell | str | int
+Row = list[Content]
 Span = tuple[float, float, Cell]
 """A start, a length, and what is drawn there."""
 
@@ -55,7 +56,7 @@ class Label(Cell):
         return y + ROW
 
 
-def cell(content: Cell | str | int) -> Cell:
+def cell(content: Content) -> Cell:
     """Text stands at the left, and a number at the right."""
     if isinstance(content, int):
         return Label(f"{content:,}", anchor="end")
@@ -80,22 +81,30 @@ class Box(Cell):
     texts: Sequence[str] = ()
     fill: str = "panel"
     stroke: str | None = "line"
-    tags: Sequence[str] = ()
+    tags: Sequence[Any] = ()
     share: float | None = None
     tip: str = ""
-    thick: float = 1
     dashed: bool = False
+    width: float = inf
+    height: float = CHIP + 1
+
+    def wants(self) -> float:
+        return self.width
+
+    def fitted(self) -> "Box":
+        """No wider than its text."""
+        return replace(self, width=width(self.texts[0], SIZE) + 12)
 
     def draw(self, svg: Svg, x: float, y: float, w: float) -> float:
         is_bar = self.share is not None
         with svg.group(self.tags, tip=self.tip or next(iter(self.texts), "")):
             fill = "none" if is_bar else self.fill
             if self.share:
-                svg.rect(x, y, max(w * self.share, 2), CHIP + 1, self.fill, radius=2)
-            svg.rect(x, y, w, CHIP + 1, fill, self.stroke, radius=2, thick=self.thick, dashed=self.dashed)
+                svg.rect(x, y, max(w * self.share, 2), self.height, self.fill, radius=2)
+            svg.rect(x, y, w, self.height, fill, self.stroke, radius=2, dashed=self.dashed)
             text = next((text for text in self.texts if width(text, SIZE) + 2 + 6 * is_bar <= w), "")
             Label(text, anchor="start" if is_bar else "middle").draw(svg, x + 6 * is_bar, y, w - 6 * is_bar)
-        return y + ROW
+        return y + self.height + 3
 
 
 def bar(text: str, number: float, most: float, fill: str = "shade") -> Box:
@@ -129,10 +138,8 @@ class Chip(Cell):
 class Flow(Cell):
     """Cells from left to right on up to `rows` lines, and then how many of `total` found no room."""
 
-    def __init__(
-        self, cells: Iterable[Cell], total: int = 0, rows: int = 1, rest: str = "more", gap: int = 5
-    ) -> None:
-        self.cells, self.rows, self.rest, self.gap = list(islice(cells, 40 * rows)), rows, rest, gap
+    def __init__(self, cells: Iterable[Cell], total: int = 0, rows: int = 1, rest: str = "more") -> None:
+        self.cells, self.rows, self.rest = list(islice(cells, 40 * rows)), rows, rest
         self.total = max(total, len(self.cells))
 
     def draw(self, svg: Svg, x: float, y: float, w: float) -> float:
@@ -141,13 +148,12 @@ class Flow(Cell):
             if len(lines) <= self.rows and len(self.cells) == self.total:
                 break
         else:
-            lines, more = lines[: self.rows], Label(f"+{self.total:,} {self.rest}", "muted")
-            while lines[-1] and fsum(size + self.gap for _, size in lines[-1]) + more.wants() > w:
+            lines, room = lines[: self.rows], more(self.total, self.rest).wants()
+            while lines[-1] and fsum(size + FLOW_GAP for _, size in lines[-1]) + room > w:
                 lines[-1].pop()
-            more.text = f"+{self.total - sum(map(len, lines)):,} {self.rest}"
-            lines[-1].append((more, min(w, more.wants())))
+            lines[-1].append((more(self.total - sum(map(len, lines)), self.rest), min(w, room)))
         for line in lines:
-            y = _beside(svg, x, y, line, self.gap)
+            y = _beside(svg, x, y, line, FLOW_GAP)
         return y
 
     def _lines(self, room: float, widest: float) -> list[list[tuple[Cell, float]]]:
@@ -159,34 +165,33 @@ class Flow(Cell):
                 lines.append([])
                 used = 0
             lines[-1].append((one, size))
-            used += size + self.gap
+            used += size + FLOW_GAP
         return lines
 
 
 @dataclass
 class Strip(Cell):
-    """Cells to scale, on a line from 0 to `size`."""
+    """Cells to scale, on a line of `size` from `start`."""
 
     spans: Iterable[Span]
     size: float
+    start: float = 0
 
     def draw(self, svg: Svg, x: float, y: float, w: float) -> float:
         scale = w / max(self.size, 1)
-        ends = [one.draw(svg, x + at * scale, y, max(length * scale, 2)) for at, length, one in self.spans]
+        left = x - self.start * scale
+        ends = [one.draw(svg, left + at * scale, y, max(n * scale, 2)) for at, n, one in self.spans]
         return max([y + ROW, *ends])
 
 
-def end_to_end(cells: Sequence[tuple[int, Cell]]) -> list[Span]:
-    """Spans from each cell's length."""
-    starts = accumulate((length for length, _ in cells), initial=0)
-    return [(start, length, one) for start, (length, one) in zip(starts, cells)]
-
-
+@dataclass
 class Mark(Cell):
     """A line down a strip, behind the cells that come after it."""
 
+    height: float = CHIP
+
     def draw(self, svg: Svg, x: float, y: float, w: float) -> float:
-        svg.line(x, y - 3, x, y + ROW, "ink", thick=2)
+        svg.line(x, y - 3, x, y + self.height + 4, "ink", thick=2)
         return y
 
 
@@ -194,11 +199,8 @@ class Table(Cell):
     """Rows of cells, under any `heads`. If room is short, the widest columns give way."""
 
     def __init__(
-        self,
-        rows: Iterable[Sequence[Cell | str | int]],
-        heads: Sequence[Cell | str] = (),
-        ruled: bool = False,
-    ) -> None:
+        self, rows: Iterable[Iterable[Content]], heads: Sequence[Cell | str] = (), ruled: bool = False
+    ):
         self.rows = [[cell(one) for one in row] for row in rows]
         self.rules = len(self.rows) if ruled else bool(heads)
         if heads:
@@ -223,15 +225,19 @@ class Table(Cell):
         return y
 
 
-def stack(*cells: Cell | str | int) -> Table:
+def stack(*cells: Content) -> Table:
     return Table([one] for one in cells)
+
+
+def more(number: int, words: str = "more") -> Label:
+    return Label(f"+{number:,} {words}", "muted")
 
 
 def at_most(count: int, items: Sequence[Any], draw: Callable[[Any], Cell]) -> list[Cell]:
     """So many cells, of which the last counts the rest if there are more items."""
     if len(items) <= count:
         return list(map(draw, items))
-    return [*map(draw, items[: count - 1]), Label(f"+{len(items) - count + 1:,} more", "muted")]
+    return [*map(draw, items[: count - 1]), more(len(items) - count + 1)]
 
 
 def _beside(svg: Svg, x: float, y: float, cells: Iterable[tuple[Cell, float]], gap: float) -> float:
@@ -243,7 +249,8 @@ def _beside(svg: Svg, x: float, y: float, cells: Iterable[tuple[Cell, float]], g
 
 
 def _shared(wants: list[float], room: float) -> list[float]:
-    """
+    """Cap the widest columns until all fit. Those that stretch share what is left, and ask for 120 each.
+
     >>> _shared([10, 300, 500], 410), _shared([100, inf, inf], 900)
     ([10, 200.0, 200.0], [100, 400.0, 400.0])
     """
@@ -277,6 +284,5 @@ class Page(Svg):
     def section(self, title: str, remark: str = "") -> None:
         self.add(Table([[Label(title, bold=True), Note(remark)]]))
 
-    def left_out(self, number: int, noun: str) -> None:
-        if number > 0:
-            self.note(f"Not drawn: {plural(number, f'more {noun}')}.")
+    def left_out(self, number: int, noun: str) -> "Page":
+        return self.note(f"Not drawn: {plural(number, f'more {noun}')}.") if number > 0 else self

@@ -2,21 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from math import ceil
-from typing import Any, NamedTuple
+from typing import Any
 from zlib import crc32
 
 from mrlab import HashPartitioner, TotalOrderPartitioner
 from mrlab.errors import MRLabError, brief, plural
-from mrlab.views.controls import choice
 from mrlab.views.palette import solid, tint
-from mrlab.views.phases import knobs
 from mrlab.views.phases.key_counts import KeyCounts, Placed, count_keys
-from mrlab.views.phases.layout import Box, Chip, Flow, Label, Mark, Page, Row, Strip, Table
-from mrlab.views.phases.records import no_reducers
+from mrlab.views.phases.layout import Box, Chip, Flow, Label, Mark, Page, Row, Span, Strip, Table
 from mrlab.views.subject import Subject
 from mrlab.views.text import label, listed, name_of
-from mrlab.views.view import View
 
 EXAMPLE = "the cat and the dog\nand the bee saw the\nelephant 猫 the\n"
 WAYS = {"the job's partitioner": "job", "hash": "hash", "range": "range", "hash beside range": "both"}
@@ -25,25 +20,7 @@ MOST_BARS = 64
 _NAMES = {HashPartitioner: "hash", TotalOrderPartitioner: "range"}
 
 
-class Side(NamedTuple):
-    """What one partitioner did."""
-
-    name: str
-    partitioner: Any
-    counts: KeyCounts
-
-
-def partition_view(subject: Subject, by: str) -> View:
-    if by not in WAYS.values():
-        raise MRLabError(f"by is one of {', '.join(map(repr, WAYS.values()))}, not {brief(by)}.")
-    return knobs.editable(
-        subject, _draw, reducers=knobs.reducers(subject), by=choice("Partition by", by, WAYS)
-    )
-
-
-def _draw(subject: Subject, reducers: int, by: str) -> Page:
-    if not reducers:
-        return no_reducers("partitioning")
+def draw(subject: Subject, reducers: int, by: str) -> Page:
     subject = subject.changed(**{} if by == "job" else {"partitioner": None}).changed(reducers=reducers)
     subjects, problem = [subject] * (by != "range"), ""
     if by in ("range", "both"):
@@ -53,15 +30,15 @@ def _draw(subject: Subject, reducers: int, by: str) -> Page:
             problem = str(error)
     if not subjects:
         return Page(f"No ranges can be cut for {plural(reducers, 'reducer')}").note(problem, "bad")
-    sides = [_side(one) for one in subjects]
-    counts = sides[0].counts
-    total, ways = sum(counts.totals), " and by ".join(side.name for side in sides)
-    skew = f": the busiest gets {max(counts.totals) * reducers / (total or 1):.1f} times its share"
-    page = Page(
-        f"{plural(total, 'record')} to {plural(reducers, 'reducer')} by {ways}{skew * (len(sides) == 1 <= total)}"
-    )
+    sides = list(map(count_keys, subjects))
+    counts = sides[0]
+    total, ways = sum(counts.totals), " and by ".join(map(_name, sides))
+    headline = f"{plural(total, 'record')} to {plural(reducers, 'reducer')} by {ways}"
+    if total and len(sides) == 1:
+        headline += f": the busiest gets {max(counts.totals) * reducers / total:.1f} times its share"
+    page = Page(headline)
     # More than a reducer's share, and far more than the average key has.
-    least = max(total / max(reducers, 2), 1.5 * total / max(counts.distinct, 1) * (counts.distinct > 1), 9)
+    least = max(total / max(reducers, 2), 1.5 * total / counts.distinct if counts.distinct > 1 else 0, 9)
     if hot := [f"{brief(k.key)} has {k.records / total:.0%}" for k in counts.keys if k.records > least]:
         page.note(f"Hot {'keys' if hot[1:] else 'key'}: {listed(hot, 3)} of all the records.", "bad")
     page.add(_bars(sides))
@@ -83,64 +60,43 @@ def _draw(subject: Subject, reducers: int, by: str) -> Page:
     return page
 
 
-def _side(subject: Subject) -> Side:
-    partitioner = subject.job.partitioner or HashPartitioner()
-    return Side(_NAMES.get(type(partitioner)) or name_of(partitioner), partitioner, count_keys(subject))
+def _name(counts: KeyCounts) -> str:
+    return _NAMES.get(type(counts.partitioner)) or name_of(counts.partitioner)
 
 
 def _tags(key: Any) -> list[str]:
     return [f"key{crc32(ascii(key).encode())}"]
 
 
-def _keys(sides: Sequence[Side], reducers: int) -> Table:
-    name, partitioner, (keys, _, _, key_type) = sides[0]
-    steps = {"hash": ["hashCode", "& 0x7fffffff", f"% {reducers}"], "range": ["the range that holds it"]}
-    heads = ["key", "records", f"its bytes as {key_type}", *steps.get(name, ["the call"])]
+def _keys(sides: Sequence[KeyCounts], reducers: int) -> Table:
+    """The commonest keys. Only the steps of the hash can be shown: another partitioner just gives its answer."""
+    keys, key_type, names = sides[0].keys, sides[0].key_type, [f"by {_name(side)}" for side in sides]
+    steps = ["hashCode", "& 0x7fffffff", f"% {reducers}"] if _name(sides[0]) == "hash" else []
     rows: list[Row] = []
     for key, partition, records, _ in keys[:MOST_KEYS]:
-        if name == "hash":
+        row: Row = [Chip((key,), tags=_tags(key)), records]
+        row.append(Label(key_type.to_bytes(key)[:100].hex(" "), "muted", mono=True))
+        if steps:
             code = key_type.hash_code(key)
-            how = [Label(str(n), mono=True, anchor="end") for n in (code, code & 0x7FFFFFFF, partition)]
-        else:
-            how = [Label(_reason(sides[0], key, partition, reducers), mono=True)]
-        digits = Label(key_type.to_bytes(key)[:100].hex(" "), "muted", mono=True)
+            row += (Label(str(n), mono=True, anchor="end") for n in (code, code & 0x7FFFFFFF, partition))
         partitions = [partition, *(side.partitioner(key, None, reducers) for side in sides[1:])]
-        rows.append(
-            [Chip((key,), tags=_tags(key)), records, digits, *how, *(Chip((), p) for p in partitions)]
-        )
-    return Table(rows, heads + (["by hash", "by range"] if sides[1:] else ["reducer"]))
+        rows.append(row + [Chip((), one) for one in partitions])
+    return Table(rows, ["key", "records", f"its bytes as {key_type}", *steps, *names])
 
 
-def _reason(side: Side, key: Any, partition: int, reducers: int) -> str:
-    if reducers == 1:
-        return "not asked"
-    if side.name != "range":
-        return f"{side.name}({label(key)}, …, {reducers})"
-    cuts = side.partitioner.cuts
-    low, high = cuts[max(partition - 1, 0) : partition], cuts[partition : partition + 1]
-    return "".join([*(f"{label(cut)} ≤ " for cut in low), "key", *(f" < {label(cut)}" for cut in high)])
-
-
-def _bars(sides: Sequence[Side]) -> Table:
+def _bars(sides: Sequence[KeyCounts]) -> Table:
     """A bar for each reducer, all to one scale, with its keys in the order in which it gets them."""
-    totals, most = sides[0].counts.totals, max(max(side.counts.totals) for side in sides)
-    even, shown = sum(totals) / len(totals), min(len(totals), MOST_BARS)
-    columns = min(ceil(shown / 6), 4 // len(sides))
-    rows: list[Row] = [[] for _ in range(ceil(shown / columns))]
-    heads = []
-    for name, _, counts in sides:
-        for partition, total in enumerate(counts.totals[:shown]):
+    totals, most = sides[0].totals, max(max(side.totals) for side in sides)
+    even = sum(totals) / len(totals)
+    rule = f"the line is an even share, {even:,.{1 if even < 100 else 0}f}"
+    rows: list[Row] = [[] for _ in totals[:MOST_BARS]]
+    for counts in sides:
+        for partition, (row, total) in enumerate(zip(rows, counts.totals)):
             keys = [one for one in counts.keys if one.partition == partition and one.records * 100 >= most]
-            spans = [(even, 0, Mark())] + [(0, total, Box([], tint(partition), solid(partition)))] * bool(
-                total
-            )
-            strip = Strip(spans + [(k.start, k.records, _box(k)) for k in keys], most)
-            rows[partition % len(rows)] += [Chip((), partition), total, strip]
-        for row in rows:
-            row += [""] * (-len(row) % (3 * columns))
-        share = f"; the line is an even share, {even:,.{int(even < 100)}f}"
-        heads += ["", "", f"Records by {name}{share * (columns * len(sides) < 3)}"] * columns
-    return Table(rows, heads)
+            spans: list[Span] = [(0, total, Box([], tint(partition), solid(partition)))] if total else []
+            spans += ((one.start, one.records, _box(one)) for one in keys)
+            row += [Chip((), partition), total, Strip([(even, 0, Mark()), *spans], most)]
+    return Table(rows, [head for side in sides for head in ("", "", f"Records by {_name(side)}; {rule}")])
 
 
 def _box(placed: Placed) -> Box:

@@ -10,10 +10,6 @@ from mrlab.views.writes import writes
 MOST_IN_ORDER = 100
 
 
-def no_reducers(phase: str) -> Page:
-    return Page(f"With 0 reducers there is no {phase}: each map task writes its own part file.")
-
-
 def not_followed(page: Page, trace: Trace, task: int = 0) -> Page:
     """What a run has in place of its records, if it was too large to trace."""
     if trace.maps and not trace.complete:

@@ -6,17 +6,15 @@ The engine's reader decides what the file holds and where its records start; thi
 import weakref
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import count, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from mrlab.errors import MRLabError
-from mrlab.io.sequence_header import MAGIC, Header, Source, open_source
-from mrlab.io.sequence_reader import Stretch, read_stretches
-from mrlab.job.inputs import InlineText
+from mrlab import InlineText, MRLabError, write_sequence_file
+from mrlab.io.sequence_header import Header, Source, open_source
+from mrlab.io.sequence_reader import Stretch, read_header, read_stretches
 from mrlab.runtime import scratch
-from mrlab.runtime.sequence_files import write_sequence_file
 from mrlab.stages import Pair
-from mrlab.stages.write import SYNC_ESCAPE
 from mrlab.views.text import label
 
 FIXED_SYNC = b"<<sync--marker>>"
@@ -26,37 +24,34 @@ SHOWN_BYTES = 96
 
 
 class Field(NamedTuple):
-    start: int
-    length: int
+    span: range
     data: bytes
     kind: str
-    """"header", "sync", "marker", "length", "key", "value" or "damaged"."""
+    """"header", "sync", "length", "key", "value" or "damaged"."""
     name: str
-    meaning: str
+    meaning: Any
     measures: tuple[int, ...] = ()
-    """For a length: where the fields that it measures start."""
+    """For a length: how many fields further on are those that it measures."""
 
 
-@dataclass
-class Part:
+Names = Iterator[tuple[Any, ...]]
+"""Reads one field after another, and after each yields its kind, name, meaning and any measures."""
+
+
+class Part(NamedTuple):
     """The header, a sync, a record or a block."""
 
-    kind: str
     title: str
-    fields: list[Field] = field(default_factory=list)
+    fields: list[Field]
 
     @property
-    def start(self) -> int:
-        return self.fields[0].start
-
-    @property
-    def end(self) -> int:
-        return self.fields[-1].start + self.fields[-1].length
+    def span(self) -> range:
+        return range(self.fields[0].span.start, self.fields[-1].span.stop)
 
 
 @dataclass
 class Anatomy:
-    size: int = 0
+    size: int
     header: Header | None = None
     parts: list[Part] = field(default_factory=list)
     problem: str = ""
@@ -71,103 +66,85 @@ def written(pairs: Iterable[Pair], **options: Any) -> InlineText:
     return inline
 
 
-def dissect(path: Path, most_parts: int) -> Anatomy:
+def dissect(path: Path, most_parts: int = 300) -> Anatomy:
     """The first parts of a file. A damaged one gives all that could be read, then the bytes that could not."""
     with open_source(path) as source:
         anatomy = Anatomy(source.size)
-    try:
-        with open_source(path) as source:
-            anatomy.header = header = Header.read(source, path.name)
-            anatomy.parts.append(_header(_Cutter(source, 0), header))
-            for part in _body(source, path, header):
-                if len(anatomy.parts) >= most_parts:
-                    break
+        try:
+            anatomy.header = read_header(path)
+            for part in islice(_parts(source, path, anatomy.header), most_parts):
                 anatomy.parts.append(part)
-    except MRLabError as error:
-        anatomy.problem = str(error)
-        with open_source(path) as source:
-            start = anatomy.parts[-1].end if anatomy.parts else 0
-            rest = _Cutter(source, start).cut(source.size - start, "damaged", "the rest", "not read")
-            anatomy.parts.append(Part("damaged", "Damaged", [rest]))
+        except MRLabError as error:
+            rest, data = range(source.file.tell(), source.size), source.file.read(SHOWN_BYTES)
+            anatomy.parts.append(Part("Damaged", [Field(rest, data, "damaged", "the rest", "not read")]))
+            anatomy.problem = str(error)
     return anatomy
 
 
-class _Cutter:
-    """Cuts one field after another."""
+def _parts(source: Source, path: Path, header: Header) -> Iterator[Part]:
+    def part(title: str, names: Names) -> Part:
+        fields, end = [], source.file.tell()
+        for named in names:
+            start, end = end, source.file.tell()
+            source.file.seek(start)
+            fields.append(Field(range(start, end), source.file.read(min(end - start, SHOWN_BYTES)), *named))
+            source.file.seek(end)
+        return Part(title, fields)
 
-    def __init__(self, source: Source, at: int) -> None:
-        self.source, self.at = source, at
-
-    def cut(self, length: int, kind: str, name: str, meaning: str) -> Field:
-        start = self.source.file.seek(self.at)
-        self.at += length
-        return Field(start, length, self.source.file.read(min(length, SHOWN_BYTES)), kind, name, meaning)
-
-    def number(self, name: str, meaning: str, vint: bool = False) -> tuple[int, Field]:
-        self.source.file.seek(self.at)
-        number = self.source.vint() if vint else int.from_bytes(self.source.take(4))
-        return number, self.cut(self.source.file.tell() - self.at, "length", name, meaning.format(number))
-
-    def text(self, name: str) -> Field:
-        self.source.file.seek(self.at)
-        text = self.source.text()
-        return self.cut(self.source.file.tell() - self.at, "header", name, text[:200])
-
-    def sync(self) -> list[Field]:
-        return [
-            self.cut(len(SYNC_ESCAPE), "sync", "sync escape", "-1, never a length"),
-            self.cut(16, "marker", "sync marker", "a reader may start here"),
-        ]
-
-
-def _header(cutter: _Cutter, header: Header) -> Part:
-    answers = {True: "yes", False: "no"}
-    fields = [
-        cutter.cut(len(MAGIC) - 1, "header", "magic", "SEQ"),
-        cutter.cut(1, "header", "version", str(MAGIC[-1])),
-        cutter.text("key class"),
-        cutter.text("value class"),
-        cutter.cut(1, "header", "compressed", answers[header.compression != "none"]),
-        cutter.cut(1, "header", "in blocks", answers[header.compression == "block"]),
-        *([cutter.text("codec class")] if header.codec else []),
-    ]
-    entries, count = cutter.number("metadata entries", "{}")
-    fields += [count, *(cutter.text(f"metadata {side}") for _ in range(entries) for side in ("key", "value"))]
-    fields.append(cutter.cut(16, "marker", "sync marker", "chosen for this file; every sync repeats it"))
-    return Part("header", "Header", fields)
-
-
-def _body(source: Source, path: Path, header: Header) -> Iterator[Part]:
-    cutter, records, blocks = _Cutter(source, source.file.tell()), 0, 0
+    yield part("Header", _header(source, header))
+    numbers = count(1)
     for stretch in read_stretches(path):
         if header.compression == "block":
-            blocks += 1
-            yield Part("block", f"Block {blocks}", _block(cutter, stretch))
+            yield part("Sync", _sync(source))
+            yield part(f"Block {next(numbers)}", _block(source, stretch))
             continue
         for start, key, value in zip(stretch.starts, stretch.keys, stretch.values):
-            while cutter.at < start:
-                yield Part("sync", "Sync", cutter.sync())
-            records += 1
-            length, whole = cutter.number("record length", "{}")
-            key_length, first = cutter.number("key length", "{}")
-            name = "compressed value" if header.codec else "value"
-            key_field = cutter.cut(key_length, "key", "key", _short(key))
-            value_field = cutter.cut(length - key_length, "value", name, _short(value))
-            whole = whole._replace(measures=(key_field.start, value_field.start))
-            first = first._replace(measures=(key_field.start,))
-            yield Part("record", f"Record {records}", [whole, first, key_field, value_field])
-    while cutter.at < source.size:
-        yield Part("sync", "Sync", cutter.sync())
+            while source.file.tell() < start:
+                yield part("Sync", _sync(source))
+            yield part(f"Record {next(numbers)}", _record(source, header, key, value))
+    while source.file.tell() < source.size:
+        yield part("Sync", _sync(source))
 
 
-def _block(cutter: _Cutter, stretch: Stretch) -> list[Field]:
-    fields = [*cutter.sync(), cutter.number("record count", "{}", vint=True)[1]]
+def _header(source: Source, header: Header) -> Names:
+    yield "header", "magic", source.take(3).decode()
+    yield "header", "version", source.take(1)[0]
+    yield "header", "key class", source.text()
+    yield "header", "value class", source.text()
+    for flag in "compressed", "in blocks":
+        yield "header", flag, "yes" if source.take(1)[0] else "no"
+    if header.codec:
+        yield "header", "codec class", source.text()
+    yield "length", "metadata entries", (entries := int.from_bytes(source.take(4)))
+    for side in ["key", "value"] * entries:
+        yield "header", f"metadata {side}", source.text("replace")[:200]
+    source.take(16)
+    yield "sync", "sync marker", "chosen for this file; every sync repeats it"
+
+
+def _sync(source: Source) -> Names:
+    yield "sync", "sync escape", f"{int.from_bytes(source.take(4), signed=True)}, never a length"
+    source.take(16)
+    yield "sync", "sync marker", "a reader may start here"
+
+
+def _record(source: Source, header: Header, key: Any, value: Any) -> Names:
+    yield "length", "record length", (length := int.from_bytes(source.take(4))), (2, 3)
+    yield "length", "key length", (key_length := int.from_bytes(source.take(4))), (1,)
+    source.take(key_length)
+    yield "key", "key", _short(key)
+    source.take(length - key_length)
+    yield "value", "compressed value" if header.codec else "value", _short(value)
+
+
+def _block(source: Source, stretch: Stretch) -> Names:
+    yield "length", "record count", source.vint()
     for kind, column in ("key", stretch.keys), ("value", stretch.values):
         told = ", ".join(map(_short, column[:40])) + ", …" * (len(column) > 40)
         for name, meaning in (f"{kind} lengths", f"a vint for each {kind}"), (f"{kind}s", told):
-            size, before = cutter.number("size", "{}", vint=True)
-            fields += before._replace(measures=(cutter.at,)), cutter.cut(size, kind, name, meaning)
-    return fields
+            yield "length", "size", (size := source.vint()), (1,)
+            source.take(size)
+            yield kind, f"compressed {name}", meaning
 
 
 def _short(value: object) -> str:

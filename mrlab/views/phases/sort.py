@@ -1,53 +1,30 @@
 """One map task's buffer filling, its sorted spills, and their merge."""
 
-from functools import partial
-from typing import Any
+from itertools import accumulate
 
 from mrlab.errors import plural
 from mrlab.stages.buffer import BOOKKEEPING
 from mrlab.trace.model import SpillTrace
-from mrlab.views.controls import Control, ladder, slider
-from mrlab.views.phases import knobs
-from mrlab.views.phases.layout import Box, Label, Mark, Page, Row, Span, Strip, Table, end_to_end
+from mrlab.views.phases.knobs import Pick
+from mrlab.views.phases.layout import Box, Label, Mark, Page, Row, Span, Strip, Table
 from mrlab.views.phases.merge_tree import merge_tree
-from mrlab.views.phases.records import Records, no_reducers, not_followed
+from mrlab.views.phases.records import Records, not_followed
 from mrlab.views.subject import Subject
-from mrlab.views.view import View
 
 EXAMPLE = "to be or not to be\nthat is the question\nto ask\n"
 MOST_SPILLS = 6
 MOST_IN_BUFFER = 80
 
 
-def sort_view(subject: Subject, task: int) -> View:
-    job = subject.job
-    shares = sorted({job.spill_percent, *(tenths / 10 for tenths in range(1, 11))})
-    controls = {
-        "sort_buffer": knobs.sort_buffer(subject),
-        "spill_percent": ladder("Spill at", job.spill_percent, {f"{100 * s:g}%": s for s in shares}),
-        "merge_factor": slider("Merge factor", job.merge_factor, 2, 10),
-        "reducers": (reducers := knobs.reducers(subject)),
-        "partition": knobs.one_of(reducers, "Merge of partition", 0),
-    }
-    if len(subject.found().splits) > 1 or task:
-        controls["task"] = slider("Map task", task, 0, 0)
-    return knobs.editable(subject, partial(_draw, controls.get("task")), **controls)
-
-
-def _draw(tasks: Control, subject: Subject, partition: int, task: int = 0, **settings: Any) -> Page:
-    subject = subject.changed(**settings)
-    job = subject.job
-    if not job.reducers:
-        return no_reducers("sort")
-    trace = subject.run().trace
-    if tasks:
-        tasks.max = max(len(trace.maps) - 1, task)
-    if not 0 <= task < len(trace.maps):
-        return Page(f"There is no map {task}: this job has {plural(len(trace.maps), 'map task')}.")
-    mapper, records = trace.maps[task], Records(trace)
+def draw(subject: Subject, partition: Pick, task: Pick) -> Page:
+    job, trace = subject.job, subject.run().trace
+    if not trace.maps:
+        return Page("There is no input, so there is no map task.")
+    chosen, merged = task.among(len(trace.maps)), partition.among(job.reducers)
+    mapper, records = trace.maps[chosen], Records(trace)
     emitted, spills = plural(mapper.counters["MAP_OUTPUT_RECORDS"], "record"), mapper.spills
     page = Page(
-        f"Map {task} puts {emitted} through a {job.sort_buffer:,}-byte buffer: {plural(len(spills), 'spill')}"
+        f"Map {chosen} puts {emitted} through a {job.sort_buffer:,}-byte buffer: {plural(len(spills), 'spill')}"
     )
     if not spills:
         return page
@@ -66,15 +43,15 @@ def _draw(tasks: Control, subject: Subject, partition: int, task: int = 0, **set
         page.note("One spill needs no merge: it is the task's output.")
     else:
         rule = f"At most {job.merge_factor} segments at once, the shortest first."
-        page.section(f"Merge of partition {partition}", rule)
-        leaves = {f"spill {number}": spill.segments[partition] for number, spill in enumerate(spills)}
-        passes = [done for done in mapper.passes if done.partition == partition]
-        page.add(merge_tree(leaves, passes, mapper.segments[partition], records))
+        page.section(f"Merge of partition {merged}", rule)
+        leaves = {f"spill {number}": spill.segments[merged] for number, spill in enumerate(spills)}
+        passes = [done for done in mapper.passes if done.partition == merged]
+        page.add(merge_tree(leaves, passes, mapper.segments[merged], records))
     page.note(
         f"A record takes {BOOKKEEPING} bytes plus its key and value. A spill starts when the next "
         f"one's {BOOKKEEPING} would reach the limit, or it would not fit."
     )
-    return not_followed(page, trace, task)
+    return not_followed(page, trace, chosen)
 
 
 def _filled(spill: SpillTrace, records: Records) -> list[Span]:
@@ -83,4 +60,4 @@ def _filled(spill: SpillTrace, records: Records) -> list[Span]:
         return [(0, spill.used, Box([plural(spill.count, "record")], "accent-tint", "accent"))]
     chips = list(map(records.chip, spill.records))
     sizes = [BOOKKEEPING + sum(len(type.to_bytes(side)) for type, side in zip(types, c.pair)) for c in chips]
-    return end_to_end(list(zip(sizes, chips)))
+    return list(zip(accumulate(sizes, initial=0), sizes, chips))

@@ -3,40 +3,27 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from math import ceil
-from typing import Any
 
-from mrlab import CombineFileInputFormat, FileInputFormat, FileSplit, Job, NLineInputFormat
+from mrlab import CombineFileInputFormat, FileInputFormat, FileSplit, NLineInputFormat
 from mrlab.errors import plural
 from mrlab.formats.listing import InputFile
 from mrlab.formats.splits import Split
 from mrlab.io.codecs import codec_of
 from mrlab.stages.split import SLOP, split_size
-from mrlab.views.phases import knobs
 from mrlab.views.phases.byte_strip import glyphs
-from mrlab.views.phases.layout import Box, Cell, Label, Mark, Page, Span, Strip, Table, end_to_end, stack
-from mrlab.views.phases.reading import read_piece
+from mrlab.views.phases.layout import Box, Cell, Flow, Label, Mark, Page, Span, Strip, Table, stack
 from mrlab.views.subject import Subject
 from mrlab.views.text import listed
-from mrlab.views.view import View
 
 EXAMPLE = "Hadoop cuts a file\nby counting bytes,\nand never looks at them\n"
 SMALL_FILES = {"a.txt": "ant\nbee\n", "b.txt": "cat\ndog\neel\nfox\ngnu\nhen\n", "c.txt": "owl\nyak\n"}
 MOST_FILES = 8
 MOST_BOXES = 120
-MOST_BYTES = 2500
-"""On a longer ruler, not even line ends are marked."""
+MOST_BYTES = 120
+"""On a longer ruler, the characters would be too small to read."""
 
 
-def splits_view(subject: Subject) -> View:
-    format, controls = subject.job.input_format, knobs.cutting(subject)
-    if not isinstance(format, NLineInputFormat | CombineFileInputFormat):
-        controls["block_size"] = knobs.Sizes("Block size", format.block_size)
-        controls["min_split_size"] = knobs.Sizes("Min split size", format.min_split_size, none_at=0)
-    return knobs.editable(subject, _draw, **controls)
-
-
-def _draw(subject: Subject, **options: Any) -> Page:
-    subject = subject.changed(**options)
+def draw(subject: Subject) -> Page:
     found = subject.found()
     page = Page(
         f"{plural(sum(file.size for file in found.files), 'byte')} in {plural(len(found.files), 'file')}: "
@@ -58,7 +45,7 @@ def _draw(subject: Subject, **options: Any) -> Page:
         page.add(Table((_ruler(file, pieces[file.path], format, size) for file in shown), ruled=True))
         page.left_out(len(files) - len(shown), "file")
         if isinstance(format, CombineFileInputFormat):
-            _packing(page, splits, format.max_split_size)
+            _packing(page, splits)
         elif "split" in subject.job.stages:
             page.note("The job's own split stage made these cuts.")
         elif _by_formula(format):
@@ -66,9 +53,7 @@ def _draw(subject: Subject, **options: Any) -> Page:
             _slop(page, [some[-1][1] for some in cut if some], format.split_size())
         if whole := [file.name for file in files if not format.is_splitable(file.path)]:
             page.note(f"Not splitable, so never cut: {listed(whole)}.")
-    if found.skipped:
-        page.note(f"Passed over as hidden: {listed(found.skipped)}.")
-    return page
+    return page.note(f"Passed over as hidden: {listed(found.skipped)}.") if found.skipped else page
 
 
 def _by_formula(format: FileInputFormat) -> bool:
@@ -97,87 +82,59 @@ def _rule(page: Page, format: FileInputFormat) -> None:
 def _ruler(
     file: InputFile, pieces: Sequence[tuple[int, FileSplit]], format: FileInputFormat, size: int
 ) -> list[Cell]:
-    """A file's row: its blocks or lines, its bytes, its splits, and where they start."""
-    total, legible = plural(file.size, "byte"), size <= MOST_BYTES and not codec_of(file.path)
+    """A file's row: its blocks, its bytes and its splits."""
     rows: dict[str, list[Span]] = {}
-    if isinstance(format, NLineInputFormat) and legible:
-        lines = read_piece(
-            Job(), format, FileSplit(file.path, 0, file.size, file.name), kept=MOST_BYTES
-        ).places
-        rows["lines"] = _boxes("line", [line.start for line in lines], file.size, first=1)
-    elif _by_formula(format):
-        rows["blocks"] = _boxes("block", range(0, file.size, format.block_size), file.size)
-    why = "compressed" if codec_of(file.path) else "too many to draw"
-    content = rows["bytes" if size <= 100 or not legible else "line ends"] = [
-        (0, file.size, Box([] if legible else [f"{total}, {why}", total]))
-    ]
-    if pieces and _by_formula(format) and format.is_splitable(file.path):
-        slop = pieces[-1][1].length - format.split_size()
-        content += [(file.size - slop, slop, Box(fill="mark"))] * (slop > 0)
-    if legible:
-        content += glyphs(file.path, range(file.size), getattr(format, "encoding", "utf-8"))
-    drawn = pieces[:MOST_BOXES]
+    if _by_formula(format):
+        rows["blocks"] = _blocks(range(0, file.size, format.block_size))
+    if codec_of(file.path) or size > MOST_BYTES:
+        rows["bytes"] = [(0, file.size, Box(["compressed" if codec_of(file.path) else "too many to draw"]))]
+    else:
+        cuts = [(piece.start, 0, Mark()) for _, piece in pieces[1:]]
+        rows["bytes"] = [(0, file.size, Box()), *glyphs(file.path, range(file.size), format), *cuts]
     rows["splits"] = [
-        (p.start, p.length, _split(n, f"split {n}: {plural(p.length, 'byte')}", f"split {n}", str(n)))
-        for n, p in drawn
+        (p.start, p.length, _split(n, f"split {n}: {p.start:,}+{p.length:,}", f"split {n}", str(n)))
+        for n, p in pieces[:MOST_BOXES]
     ]
-    if rest := len(pieces) - len(drawn):
-        start = pieces[MOST_BOXES][1].start
-        more = Box([f"{rest:,} more splits", f"+{rest:,}"], "paper", dashed=True)
-        rows["splits"].append((start, file.size - start, more))
-    if not rest:
-        content += ((piece.start, 0, Mark()) for _, piece in drawn[1:])
-    ticks: list[Span] = []
-    for _, piece in drawn if len(drawn) > 1 else ():
-        if (ticks[-1][0] + size / 9 if ticks else 0) <= piece.start < size * 0.9:
-            ticks.append((piece.start, size / 9, Label(f"{piece.start:,}", "muted")))
+    if rest := pieces[MOST_BOXES:]:
+        more = Box([f"{len(rest):,} more splits", f"+{len(rest):,}"], "paper", dashed=True)
+        rows["splits"].append((rest[0][1].start, file.size - rest[0][1].start, more))
     return [
-        stack(Label(file.name, bold=True, most=180), Label(total, "muted")),
+        stack(Label(file.name, bold=True, most=180), Label(plural(file.size, "byte"), "muted")),
         stack(*(Label(title, "muted", anchor="end") for title in rows)),
-        stack(*(Strip(spans, size) for spans in [*rows.values(), *filter(None, [ticks])])),
+        stack(*(Strip(spans, size) for spans in rows.values())),
+    ]
+
+
+def _blocks(starts: range) -> list[Span]:
+    if len(starts) > MOST_BOXES:
+        return [(0, starts.stop, Box([plural(len(starts), "block")], "shade", None))]
+    return [
+        (start, min(starts.step, starts.stop - start), Box([f"block {n}", str(n)], "shade", "paper"))
+        for n, start in enumerate(starts)
     ]
 
 
 def _split(number: int, *texts: str) -> Box:
-    fill = "paper" if number % 2 else "accent-tint"
-    return Box(texts, fill, "accent", [f"split{number}"])
-
-
-def _boxes(noun: str, starts: Sequence[int], size: int, first: int = 0) -> list[Span]:
-    if len(starts) > MOST_BOXES:
-        return [(0, size, Box([plural(len(starts), noun)], "shade", None))]
-    ends = enumerate(zip(starts, [*starts[1:], size]), first)
-    return [(start, end - start, Box([f"{noun} {n}", str(n)], "shade", "paper")) for n, (start, end) in ends]
+    return Box(texts, "paper" if number % 2 else "accent-tint", "accent", [f"split{number}"])
 
 
 def _slop(page: Page, lasts: list[FileSplit], size: int) -> None:
+    rule = f"Slop: a cut is made only while bytes left / split size is above {SLOP}."
     if last := next((last for last in lasts if last.length > size), None):
-        page.note(
-            f"Slop, highlighted: {last.length:,} bytes of {last.name} were left. {last.length:,} / {size:,} = "
-            f"{last.length / size:.3g} is not above {SLOP}, so the last split takes them all.",
-            "ink",
-        )
+        share = f"{last.length:,} / {size:,} = {last.length / size:.3g}"
+        page.note(f"{rule} In {last.name}, {share} is not, so the last split takes them all.", "ink")
     elif last := next((last for last in lasts if last.start), None):
         left = last.length + size
-        page.note(
-            f"Slop: a cut is made only while bytes left / split size is above {SLOP}. At the last cut of "
-            f"{last.name}, that was {left:,} / {size:,} = {ceil(100 * left / size) / 100:g}."
-        )
+        share = f"{left:,} / {size:,} = {ceil(100 * left / size) / 100:g}"
+        page.note(f"{rule} At the last cut of {last.name}, that was {share}.")
 
 
-def _packing(page: Page, splits: dict[int, Split], most: int | None) -> None:
-    shown = list(splits.items())[:MOST_FILES]
-    size = max([26, *(split.length for _, split in shown)])
-    marks: list[Span] = [(most, 0, Mark())] if most and most <= size else []
-    full = f" The line is at {most:,} bytes." if marks else ""
-    page.section("Packed", f"Click a split to see where its pieces came from.{full}")
+def _packing(page: Page, splits: dict[int, Split]) -> None:
+    page.section("Packed", "Click a split to see where its pieces came from.")
     rows: list[list[Cell | str]] = []
-    for number, split in shown:
-        boxes = [(piece.length, _split(number, repr(piece), piece.name)) for piece in split.pieces]
-        if len(boxes) > MOST_BOXES:
-            boxes = [(split.length, _split(number, plural(len(boxes), "piece")))]
+    for number, split in list(splits.items())[:MOST_FILES]:
+        boxes = (_split(number, repr(piece)).fitted() for piece in split.pieces)
         rows.append(
-            [f"split {number}: {plural(split.length, 'byte')}", Strip(marks + end_to_end(boxes), size)]
+            [f"split {number}: {plural(split.length, 'byte')}", Flow(boxes, len(split.pieces), rows=2)]
         )
-    page.add(Table(rows))
-    page.left_out(len(splits) - len(shown), "split")
+    page.add(Table(rows)).left_out(len(splits) - len(rows), "split")

@@ -4,7 +4,7 @@ import ast
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import fields, is_dataclass
 from itertools import cycle
 from typing import Any
 
@@ -18,7 +18,6 @@ from mrlab.views.controls import textbox
 from mrlab.views.phases.layout import Box, Cell, Chip, Flow, Label, Page, Row, Table
 from mrlab.views.view import View
 
-EXAMPLE = "ant", "Zoo", "猫", 1, -1, 2.5, (1949, "x")
 MOST_VALUES = 20
 _BY_NAME = {type.name: type for type in BUILT_IN.values()}
 Typed = tuple[Writable, Any]
@@ -82,12 +81,6 @@ def _parsed(line: str, classes: dict[str, type]) -> Any:
     )
 
 
-@dataclass
-class _Byte(Box):
-    def wants(self) -> float:
-        return 21
-
-
 def _draw(values: list[Typed]) -> Page:
     page = Page(f"{plural(len(values), 'value')}, as Hadoop stores them")
     rows: list[Row] = []
@@ -96,17 +89,13 @@ def _draw(values: list[Typed]) -> Page:
         by_type[type].append((value, number))
         data, chip = type.to_bytes(value), Chip((value,), tags=[f"value{number}"])
         fills = ("shade" if frames else "accent-tint" for frames in _framing(type, data))
-        digits = Flow(
-            (_Byte([f"{byte:02x}"], fill, None) for byte, fill in zip(data, fills)), len(data), 3, gap=2
-        )
-        rows.append(
-            [chip, type.name, digits, len(data), Label(str(type.hash_code(value)), mono=True, anchor="end")]
-        )
+        boxes = (Box([f"{byte:02x}"], fill, None, width=21) for byte, fill in zip(data, fills))
+        code = Label(str(type.hash_code(value)), mono=True, anchor="end")
+        rows.append([chip, type.name, Flow(boxes, len(data), rows=3), len(data), code])
     page.add(Table(rows, ["value", "type", "bytes (a length or a type's tag is grey)", "size", "hashCode"]))
     page.left_out(len(values) - MOST_VALUES, "value")
-    if comparable := {
-        type: pairs for type, pairs in by_type.items() if len(pairs) > 1 and is_comparable(type)
-    }:
+    comparable = {type: pairs for type, pairs in by_type.items() if len(pairs) > 1 and is_comparable(type)}
+    if comparable:
         page.section("As keys", "they sort in this order:")
         page.add(Table([type.name, _in_order(type, pairs)] for type, pairs in comparable.items()))
     return page
