@@ -1,6 +1,7 @@
 """A finished job: its output, counters and trace."""
 
 import os
+import shutil
 import weakref
 from collections.abc import Iterator
 from functools import cached_property
@@ -47,8 +48,12 @@ class Run(TypedInput):
         self._result, self._maps, self._reduces = result, result.maps, result.reduces
         self.serial = next(_serials)
         """Higher for a later run."""
+        self._stamps: dict[Path, Any] = {}
+        """Of parts that a next job can read as they are, unless they have changed by then."""
         if result.kept:
             weakref.finalize(self, scratch.remove, result.kept)
+            if type(job.output_format) is SequenceFileOutputFormat and not vars(job.output_format):
+                self._stamps = {part: _stamp(part) for part in self.parts}
 
     @cached_property
     def counters(self) -> Counters:
@@ -151,8 +156,12 @@ class Run(TypedInput):
         folder, format = self._own_folder(), SequenceFileOutputFormat()
         paths = []
         for number, report in enumerate(self._reduces or self._maps):
-            paths.append(folder / format.part_name(report.id[0], number))
-            with paths[-1].open("wb") as file:
+            paths.append(path := folder / format.part_name(report.id[0], number))
+            part = self.output / path.name
+            if report.types == self.types and part.is_file() and self._stamps.get(part) == _stamp(part):
+                shutil.copyfile(part, path)
+                continue
+            with path.open("wb") as file:
                 format.write_chunks(file, chunks_of(self._records_of(report), self.types), self.types, None)
         return paths
 
@@ -170,3 +179,8 @@ class Run(TypedInput):
             + "".join(f"; {note}: {', '.join(names[:10])}" for note, names in notes.items() if names)
             + ">"
         )
+
+
+def _stamp(path: Path) -> tuple[int, ...]:
+    facts = path.stat()
+    return facts.st_ino, facts.st_size, facts.st_mtime_ns

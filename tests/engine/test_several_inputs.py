@@ -293,3 +293,14 @@ def test_a_reducer_alone_is_treated_as_in_a_job():
     assert "(key, [values])" in refusal(call_alone, Top, [("a", "bc")])
     assert "(key, value)" in refusal(call_alone, Name, ["to be"])
     assert "the class itself" in refusal(call_alone, Name(), [])
+
+
+@pytest.mark.parametrize("fate", ["kept", "replaced", "removed"])
+def test_a_next_job_reads_a_runs_own_pairs_whatever_became_of_its_sequence_files(tmp_path, fate):
+    job = Job(output_format=SequenceFileOutputFormat())
+    first = job.run(InlineRecords([("a", 1)]), tmp_path / "out")
+    if fate == "replaced":
+        job.run(InlineRecords([("b", 2)]), tmp_path / "out", overwrite=True)
+    elif fate == "removed":
+        first.parts[0].unlink()
+    assert Job().run(first).records() == [("a", 1)]
