@@ -3,7 +3,9 @@
 import struct
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain, islice, repeat
+from itertools import accumulate, chain, islice, repeat
+from math import ceil
+from operator import add
 from typing import Any
 
 from mrlab.errors import brief
@@ -55,7 +57,7 @@ class Array(Nested):
         return value[:] if self.item.held_as_is else self.kind(map(self.item.copy, value))
 
     def dump(self, values: list[Any]) -> list[bytes]:
-        return [_COUNT.pack(len(items)) + b"".join(items) for items in self._each("dump", values)]
+        return list(map(add, map(_COUNT.pack, map(len, values)), map(b"".join, self._each("dump", values))))
 
     def read(self, data: bytes, at: int) -> tuple[Any, int]:
         items, at = self.item.read_many(data, at + 4, _count(data, at))
@@ -92,9 +94,9 @@ class Array(Nested):
         counts, items = stored
         return list(map(self.kind, _cut(self.item.loaded(items) if any(counts) else (), counts)))
 
-    def _each(self, method: str, values: list[Any]) -> Iterator[list[Any]]:
+    def _each(self, method: str, values: list[Any]) -> Iterator[Iterator[Any]]:
         items = _flat(values)
-        return map(list, _cut(getattr(self.item, method)(items) if items else (), map(len, values)))
+        return _cut(getattr(self.item, method)(items) if items else (), map(len, values))
 
     def __reduce__(self) -> Any:
         return Array, (self.item, self.kind)
@@ -143,7 +145,7 @@ class Map(Nested):
 
     def dump(self, values: list[Any]) -> list[bytes]:
         strings = []
-        for value, entries in zip(values, self._in_java_order("dump", values)):
+        for value, entries in zip(values, self._in_java_order(self._entries("dump", values), values)):
             new = self._new_classes(value)
             ids = {**CLASS_IDS, **dict(zip(new, range(1, 128)))}
             # The byte with which a OneOf begins gives way to the id of that member's class.
@@ -161,7 +163,7 @@ class Map(Nested):
 
     def read_text(self, data: bytes, at: int) -> tuple[str, int]:
         entries, at = self._read_entries("read_text", data, at)
-        return _braced(entries), at
+        return _braced(map("=".join, entries)), at
 
     def _read_entries(self, method: str, data: bytes, at: int) -> tuple[Iterable[tuple[Any, Any]], int]:
         names, new, at = dict(_CLASS_OF_ID), data[at], at + 1
@@ -182,11 +184,11 @@ class Map(Nested):
 
     def hashes(self, values: list[Any]) -> list[int]:
         """Java's Map.hashCode, to which MapWritable adds 1."""
-        rows = self._entries("hashes", values)
+        rows = _cut(self._entries("hashes", values), map(len, values))
         return [int32(1 + sum(key ^ item for key, item in row)) for row in rows]
 
     def texts(self, values: list[Any]) -> list[str]:
-        return list(map(_braced, self._in_java_order("texts", values)))
+        return list(map(_braced, self._in_java_order(map("=".join, self._entries("texts", values)), values)))
 
     def freeze(self, value: Any) -> Any:
         return tuple(zip(map(self.keys.freeze, value), map(self.values.freeze, value.values())))
@@ -210,21 +212,22 @@ class Map(Nested):
         dict.update(made, entries)
         return made
 
-    def _entries(self, method: str, values: list[Any]) -> Iterator[Iterator[tuple[Any, Any]]]:
+    def _entries(self, method: str, values: list[Any]) -> Iterator[tuple[Any, Any]]:
         keys, items = _flat(values), _flat(map(dict.values, values))
-        return _cut(
-            zip(getattr(self.keys, method)(keys), getattr(self.values, method)(items)), map(len, values)
-        )
+        return zip(getattr(self.keys, method)(keys), getattr(self.values, method)(items))
 
-    def _in_java_order(self, method: str, values: list[Any]) -> Iterator[list[tuple[Any, Any]]]:
+    def _in_java_order(self, entries: Iterable[Any], values: list[Any]) -> Iterator[Iterator[Any]]:
         """A HashMap gives its entries bucket by bucket. It has 16 buckets, and doubles them when 3/4 full."""
-        hashes = _cut(self.keys.hashes(_flat(values)), map(len, values))
-        for codes, row in zip(hashes, map(list, self._entries(method, values))):
-            mask = 15
-            while len(row) > 0.75 * (mask + 1):
-                mask = 2 * mask + 1
-            buckets = [(code ^ (code >> 16 & 0xFFFF)) & mask for code in codes]
-            yield list(map(row.__getitem__, sorted(range(len(row)), key=buckets.__getitem__)))
+        counts = list(map(len, values))
+        sizes = [max(16, 1 << (ceil(count / 0.75) - 1).bit_length()) for count in counts]
+        # All the dicts are sorted at once, with their buckets end to end.
+        tables = chain.from_iterable(map(repeat, zip(accumulate(sizes), sizes), counts))
+        buckets = [
+            end - size + (code ^ code >> 16 & 0xFFFF) % size
+            for code, (end, size) in zip(self.keys.hashes(_flat(values)), tables)
+        ]
+        order = sorted(range(len(buckets)), key=buckets.__getitem__)
+        return _cut(map(list(entries).__getitem__, order), counts)
 
     def _new_classes(self, value: Any) -> list[str]:
         """The classes in this dict that have no id yet, in the order in which `put` meets them."""
@@ -258,8 +261,8 @@ def _table(names: list[str]) -> bytes:
     return bytes([len(rows)]) + b"".join(rows)
 
 
-def _braced(entries: Iterable[tuple[str, str]]) -> str:
-    return "{" + ", ".join(map("=".join, entries)) + "}"
+def _braced(entries: Iterable[str]) -> str:
+    return "{" + ", ".join(entries) + "}"
 
 
 def _count(data: bytes, at: int) -> int:

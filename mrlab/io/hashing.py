@@ -1,15 +1,17 @@
 """Java's hash of a string of bytes, which decides where a Text key goes. Hadoop: WritableComparator.hashBytes."""
 
+import sys
 from collections.abc import Iterable
-from typing import Any
+from itertools import repeat
 
 from mrlab.io.java import int32
 
-MANY_BYTES = 2**16
+MANY_BYTES = 2**15
+"""For fewer, it is not worth loading numpy."""
 MANY_STRINGS = 256
 
 
-def fold(numbers: Iterable[Any], seed: Any = 1) -> Any:
+def fold(numbers: Iterable[int], seed: int = 1) -> int:
     """Start with h = seed, and for each number make it 31 * h + number. Only the low 32 bits are kept.
 
     >>> fold(b"a"), fold(b"ab")
@@ -27,16 +29,17 @@ def hash_bytes(strings: list[bytes], seed: int = 1) -> list[int]:
     >>> hash_bytes([b"a", "é".encode(), b""])
     [128, -1017, 1]
     """
-    total, width = sum(map(len, strings)), 1 + max(map(len, strings), default=0)
-    if len(strings) < MANY_STRINGS or total < MANY_BYTES:
+    lengths = list(map(len, strings))
+    total, width = sum(lengths), max(lengths, default=0)
+    if len(strings) < MANY_STRINGS or total < MANY_BYTES and "numpy" not in sys.modules:
         return [int32(fold(s if s.isascii() else memoryview(s).cast("b"), seed)) for s in strings]
     if width * len(strings) > 16 * total:  # A few are far longer than the rest.
         return hash_bytes(strings[: len(strings) // 2], seed) + hash_bytes(strings[len(strings) // 2 :], seed)
     import numpy
 
-    # The same fold, of all at once: a number is now an array of one byte from each string. Zeros in front
-    # leave a hash at 0, so they can make the strings equally long, with the seed as each one's first byte.
-    first = bytes([seed])
-    table = numpy.frombuffer(b"".join([(first + s).rjust(width, b"\0") for s in strings]), numpy.int8)
-    codes = fold(table.reshape(-1, width).T.copy(), numpy.zeros(len(strings), numpy.int64))
-    return codes.astype(numpy.int32).tolist()
+    # The same fold multiplied out, for all at once: each later byte multiplies a byte by 31 once more.
+    # Zeros in front add nothing, so they can make the strings equally long.
+    padded = b"".join(map(bytes.rjust, strings, repeat(width), repeat(b"\0")))
+    table = numpy.frombuffer(padded, numpy.int8).reshape(len(strings), width)
+    powers = 31 ** numpy.arange(width + 1, dtype=numpy.int32)
+    return (seed * powers[lengths] + numpy.einsum("ij,j", table, powers[:width][::-1].copy())).tolist()
