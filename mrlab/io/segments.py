@@ -1,17 +1,15 @@
 """Spill files: runs of records on disk, which are read back a chunk at a time.
 
-A segment reports the size of Hadoop's IFile for its records. On disk it is kept in Python's
-`marshal` format, which Python reads many times faster than it could parse an IFile.
+A segment reports the size of Hadoop's IFile for its records. On disk its chunks are `packed`.
 """
 
-import marshal
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import chain, starmap
 from typing import Any
 
 from mrlab.io import ifile
-from mrlab.io.chunks import Chunk
+from mrlab.io.chunks import Chunk, packed, unpacked
 from mrlab.io.codecs import codec_named
 from mrlab.io.writables import Types
 
@@ -42,8 +40,7 @@ class Segment:
                 data = file.read(length)
             if self.codec:
                 data = b"".join(codec_named(self.codec).unpack([data]))
-            keys, values, *others = marshal.loads(data)
-            yield [types[0].loaded(keys), types[1].loaded(values), *others]
+            yield unpacked(data, types)
 
     def write(self, chunks: Iterable[Chunk], types: Types) -> "Segment":
         """Add these records at the end of the file."""
@@ -54,14 +51,13 @@ class Segment:
     def copy(self, chunks: Iterable[Chunk], types: Types) -> Iterator[Chunk]:
         """Write the chunks as they pass."""
         for chunk in chunks:
-            keys, values, *others = chunk.columns
-            data = marshal.dumps([types[0].stored(keys), types[1].stored(values), *others])
+            data = packed(chunk.columns, types)
             self.largest_chunk = max(self.largest_chunk, len(data))
             if self.codec:
                 data = codec_named(self.codec).compress(data)
             with open(self.path, "ab") as file:
                 self.chunks.append((file.tell(), file.write(data)))
-            self.records += len(keys)
+            self.records += len(chunk.columns[0])
             self.size += chunk.size
             yield chunk
         if self.codec:

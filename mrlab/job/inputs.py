@@ -72,7 +72,7 @@ class InlineRecords(TypedInput):
     """Input written in the notebook as (key, value) pairs, which the mapper gets as they are."""
 
     def __init__(self, records: Iterable[Pair], types: Any = None) -> None:
-        self.records = list(records)
+        self.records, self.declared_types = list(records), types
         self._path = self._own_folder() / "records"
         self._types = write_sequence_file(self._path, self.records, types=types)
 

@@ -11,6 +11,7 @@ from mrlab.formats.splits import Split
 from mrlab.io.chunks import chunks_of
 from mrlab.io.segments import Segment
 from mrlab.runtime.collector import Sized
+from mrlab.runtime.filling import full_buffers
 from mrlab.runtime.plan import mapper_for
 from mrlab.runtime.report import Spill
 from mrlab.runtime.sort_buffer import SortBuffer
@@ -40,24 +41,24 @@ class MapTask(Task):
             self.write_part(pairs)
             return
         self.sorter = Sorter(self, self.report.types)
-        spills = self.spill_all(pairs)
+        buffers = full_buffers(pairs, self.job, self.sorter.types)
+        spills = self.spill_all(buffers)
         output = spills[0].segments if len(spills) == 1 else self.merge_all(spills)
         self.finish(spills, output)
 
-    def spill_all(self, pairs: Iterator[Sized], first: int = 0) -> list[Spill]:
-        buffer = SortBuffer(self.sorter)
-        return [self.spill(number, buffer, used) for number, used in enumerate(buffer.fill(pairs), first)]
+    def spill_all(self, buffers: Iterator[SortBuffer]) -> list[Spill]:
+        return [self.spill(number, buffer) for number, buffer in enumerate(buffers)]
 
-    def spill(self, number: int, buffer: SortBuffer, used: int) -> Spill:
+    def spill(self, number: int, buffer: SortBuffer) -> Spill:
         """Partition the buffer, and sort, combine and write each partition. Hadoop: sortAndSpill."""
-        combining = bool(self.job.combiner) and combines_at_spill(used, self.job.sort_buffer)
-        spill = Spill(buffer.record_count(), used, [], combining)
-        for partition, items in enumerate(buffer.sorted_partitions()):
+        combining = bool(self.job.combiner) and combines_at_spill(buffer.used, self.job.sort_buffer)
+        spill = Spill(buffer.records, buffer.used, [], combining)
+        for partition, items in enumerate(buffer.sorted_partitions(self.sorter)):
             segment = self.segment(f"spill{number}", partition)
             if combining:
                 records = self.combine(lend(self.watch.sorted(items, self.sorter.types, segment), Values))
             else:
-                records = self.watch.merged(buffer.records(items), self.sorter.types, segment, None)
+                records = self.watch.merged(buffer.pairs(items), self.sorter.types, segment, None)
             spill.segments.append(self.write(segment, records))
         return spill
 

@@ -32,8 +32,12 @@ class Sorter:
         self.rank = _of_key(ranking(types[0], self.job.sort_key))
 
     def sort(self, items: list[Any]) -> Iterable[Any]:
+        """The items move out of the list, and each is let go once it is taken, while it is in the cache."""
         with self._comparing():
-            return self.own.get("sort", sort)(items, self.rank)
+            in_order = list(self.own.get("sort", sort)(items, self.rank))
+        items.clear()
+        in_order.reverse()
+        return map(list.pop, repeat(in_order, len(in_order)))
 
     def merge(self, runs: list[Iterator[Any]], rank: KeyFunction | None = None) -> Iterator[Any]:
         if len(runs) == 1 and "merge" not in self.own:

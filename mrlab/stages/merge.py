@@ -7,11 +7,10 @@ is always at the front of some run, so only the fronts need be in memory, howeve
 from bisect import insort
 from collections.abc import Callable, Iterable, Iterator
 from heapq import heapify, heappop, heapreplace
+from itertools import islice
 from typing import Any, TypeVar
 
 Run = TypeVar("Run")
-ENDED = object()
-"""Stands for the next item of a run that has no more."""
 
 
 def merge(runs: Iterable[Iterable[Any]], key: Callable[[Any], Any]) -> Iterator[Any]:
@@ -22,16 +21,19 @@ def merge(runs: Iterable[Iterable[Any]], key: Callable[[Any], Any]) -> Iterator[
     """
     heap = []
     for number, run in enumerate(map(iter, runs)):
-        if (item := next(run, ENDED)) is not ENDED:
+        for item in islice(run, 1):
             heap.append((key(item), number, item, run))  # Where keys tie, the earlier run goes first.
     heapify(heap)
     while heap:
-        _, number, item, run = heap[0]
+        least, number, item, run = heap[0]
         yield item
-        if (item := next(run, ENDED)) is ENDED:
+        for item in run:
+            if (its_key := key(item)) != least:
+                heapreplace(heap, (its_key, number, item, run))  # It sinks to where it belongs.
+                break
+            yield item
+        else:  # This run has ended.
             heappop(heap)
-        else:
-            heapreplace(heap, (key(item), number, item, run))  # It sinks to where it belongs.
 
 
 def merge_in_passes(
@@ -61,7 +63,6 @@ def first_pass_size(runs: int, factor: int) -> int:
     """
     if runs <= factor:
         return factor
-    odd_ones = (runs - 1) % (
-        factor - 1
-    )  # A full pass leaves factor - 1 fewer runs. These would be left over.
+    # A full pass leaves factor - 1 fewer runs. These would be left over.
+    odd_ones = (runs - 1) % (factor - 1)
     return odd_ones + 1 if odd_ones else factor

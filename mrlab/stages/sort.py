@@ -8,6 +8,7 @@ Text is ordered by its UTF-8 bytes, numbers by value, and a tuple field by field
 `sort_key` (Hadoop: the sort comparator) changes the order.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
@@ -23,8 +24,19 @@ def sort(items: Iterable[Any], key: Callable[[Any], Any]) -> list[Any]:
     return sorted(items, key=key)
 
 
+def gather(records: Iterable[Pair], values_by_key: defaultdict[Any, list[Any]]) -> None:
+    """Where keys repeat, first collect each one's values. Then a word is sorted only once, however common.
+
+    >>> gather([("to", 1), ("be", 2), ("to", 3)], found := defaultdict(list))
+    >>> dict(found)
+    {'to': [1, 3], 'be': [2]}
+    """
+    for key, value in records:
+        values_by_key[key].append(value)
+
+
 def records_of(items: Iterable[tuple[Any, list[Any]]]) -> Iterator[Pair]:
-    """The records of such keys with their values, as they go to disk.
+    """After the sort, make records of them again, to go to disk.
 
     Values stay in the order that they were yielded. Hadoop's quicksort scrambles them, so a job
     must not rely on that.

@@ -3,6 +3,7 @@
 import random
 from collections import Counter
 from functools import cmp_to_key
+from string import ascii_letters
 
 import pytest
 from engine_kit import add, java_hash, refusal, words
@@ -123,6 +124,27 @@ def test_items_that_wait_on_disk_change_nothing(monkeypatch, combiner, partition
     job = job.replace(sort_buffer=500_000, sort_key=lambda key: key[0][::-1])
     whole = job.run(ONE_RECORD, trace=False)
     monkeypatch.setattr("mrlab.runtime.sort_buffer.MOST_ITEMS", 64 if distinct < 100 else 2048)
+    monkeypatch.setattr("mrlab.runtime.filling.MOST_ITEMS", 2048)
+    monkeypatch.setattr("mrlab.runtime.filling.AT_A_TIME", 512)
     in_pieces = job.run(ONE_RECORD, trace=False)
     assert (in_pieces.records(), in_pieces.counters) == (whole.records(), whole.counters)
     assert sum(number for _, number in whole.records()) == sum(range(20_000))
+
+
+PILED = {
+    "by first letter": lambda rng: rng.choice([*ascii_letters, ""]) * rng.randint(1, 9),
+    "text with one start": lambda rng: f"k{text(rng)}",
+    "ints": lambda rng: rng.randint(-200, 200),
+    "tuples": lambda rng: (rng.randrange(40), rng.choice("分区abc")),
+}
+
+
+@pytest.mark.parametrize("sort_key", [None, lambda key: repr(key)[::-1]])
+@pytest.mark.parametrize("kind", PILED)
+def test_repeated_keys_that_wait_in_piles_keep_their_values_in_order(monkeypatch, kind, sort_key):
+    monkeypatch.setattr("mrlab.runtime.filling.AT_A_TIME", 512)
+    rng = random.Random(kind)
+    pairs = [(PILED[kind](rng), number) for number in range(6000)]
+    job = Job(mapper=lambda *record: pairs, sort_key=sort_key, sort_buffer=100_000)
+    expected = sorted(pairs, key=lambda pair: sort_key(pair[0]) if sort_key else pair[0])
+    assert job.run(ONE_RECORD, trace=False).records() == expected

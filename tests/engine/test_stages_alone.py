@@ -19,7 +19,7 @@ from mrlab.stages.partition import deal, hash_partition, range_partition
 from mrlab.stages.read import READ_AHEAD, read_fixed, read_lines
 from mrlab.stages.reduce import reduce_groups
 from mrlab.stages.shuffle import fetch
-from mrlab.stages.sort import records_of, sort
+from mrlab.stages.sort import gather, records_of, sort
 from mrlab.stages.split import combine_files, cut_into_pieces, split_by_lines, split_file
 from mrlab.stages.write import sequence_records, text_lines
 
@@ -84,7 +84,8 @@ def test_partitions():
 
 def spills(sizes, capacity):
     buffer = defaultdict(list)
-    return [list(buffer["k"]) for _ in fill_buffer(buffer, (("k", size, size) for size in sizes), capacity)]
+    records = (("k", size, size) for size in sizes)
+    return [buffer["k"][1::2] for _ in fill_buffer(buffer, records, lambda key, value: key, capacity)]
 
 
 def test_the_record_that_finds_the_limit_opens_the_next_spill():
@@ -98,7 +99,8 @@ def test_a_record_larger_than_the_buffer_spills_alone():
 
 
 def test_a_sort_keeps_the_order_of_values():
-    items = sort([("b", [3, 1]), ("a", [2])], first)
+    gather([("b", 3), ("a", 2), ("b", 1)], found := defaultdict(list))
+    items = sort(found.items(), first)
     assert list(records_of(items)) == [("a", 2), ("b", 3), ("b", 1)]
 
 

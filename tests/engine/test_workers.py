@@ -71,7 +71,13 @@ SWAPPING = Job(mapper=lambda offset, line: [((line, None), offset)], sort_buffer
         SWAPPING.replace(
             partitioner=lambda line, offset, reducers: offset // 1000 % reducers, merge_factor=2
         ),
-        SWAPPING.replace(sort_buffer=7 * 10**6, sort_key=lambda key: key[0][::-1], reducers=5),
+        SWAPPING.replace(
+            sort_buffer=7 * 10**6,
+            partitioner=lambda line, offset, reducers: offset // 1000 % reducers,
+            sort_key=lambda key: key[0][::-1],
+            combiner=Least,
+            reducers=5,
+        ),
         SWAPPING.replace(combiner=Least, reducer=Least, map_output_codec="lz4"),
     ],
     ids=["value order", "one large spill", "combiner"],
