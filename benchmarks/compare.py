@@ -129,7 +129,7 @@ def command(runner: str, work: Work, source: Path, output: Path) -> list[Any]:
     scripts = ["-input", source, "-output", output, "-numReduceTasks", 2]
     scripts += ["-mapper", peers / "mapper.py", "-reducer", peers / "reducer.py"]
     if runner == "Hadoop":
-        return java_command(peers / "Jobs.java", *arguments, *work.hadoop_settings)
+        return java_command(peers / "Jobs.java", *arguments, *work.hadoop_settings, tuning=())
     mrjob_runner = "inline" if work.make_input is inputs.tiny_text else "local"  # The faster one for each.
     return {
         "API": [python, HERE / "jobs.py", *arguments],

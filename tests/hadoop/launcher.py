@@ -6,6 +6,7 @@ import os
 import shutil
 import subprocess
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 JARS = (
@@ -15,6 +16,8 @@ JARS = (
 )  # fmt: skip
 CLASSES = Path(__file__).parent / "__pycache__"
 """Where compiled programs are kept, out of git's sight."""
+BRIEF = ("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC")
+"""A test ends before Java's optimising compiler would pay. A benchmark must not use these."""
 
 
 def hadoop_jars() -> list[Path]:
@@ -29,7 +32,7 @@ def can_run_hadoop() -> bool:
     return bool(hadoop_jars() and shutil.which("java") and shutil.which("javac"))
 
 
-def java_command(source: Path, *args: object) -> list[str]:
+def java_command(source: Path, *args: object, tuning: tuple[str, ...] = BRIEF) -> list[str]:
     """The command that runs this .java file's main class, which is compiled on first use."""
     if not can_run_hadoop():
         raise RuntimeError("Real Hadoop needs a JDK 17 or later on the PATH, and `pip install pyspark`.")
@@ -39,8 +42,9 @@ def java_command(source: Path, *args: object) -> list[str]:
     if not classes.exists():
         CLASSES.mkdir(exist_ok=True)
         unfinished = tempfile.mkdtemp(dir=CLASSES)
-        flags = ["-encoding", "UTF-8", "-proc:none", "-Xlint:none"]
+        flags = ["-encoding", "UTF-8", "-proc:none", "-Xlint:none", *(f"-J{flag}" for flag in BRIEF)]
         subprocess.run(["javac", *flags, "-cp", jars, "-d", unfinished, str(source)], check=True)
-        os.rename(unfinished, classes)
-    options = ["-Xmx2g", "-Dfile.encoding=UTF-8", "-Dlog4j2.level=ERROR"]
+        with suppress(OSError):  # Another test process has compiled it meanwhile.
+            os.rename(unfinished, classes)
+    options = ["-Xmx2g", "-Dfile.encoding=UTF-8", "-Dlog4j2.level=ERROR", *tuning]
     return ["java", *options, "-cp", f"{classes}{os.pathsep}{jars}", source.stem, *map(str, args)]
