@@ -1,26 +1,20 @@
-"""A worker process: how it is started, asked and ended, and what goes on inside it."""
+"""A worker process: how it is asked to run tasks, and what goes on inside it."""
 
 import os
 import pickle
-import queue
-import shutil
-import subprocess
 import sys
-import threading
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 from mrlab.errors import MRLabError, TaskError
+from mrlab.runtime.child import Child
 from mrlab.runtime.plan import Plan
 from mrlab.runtime.progress import repeating
 from mrlab.runtime.sending import pack, pack_failure, unpack, unpack_outcome
 from mrlab.runtime.variables import Guard, NotSafeToSpread, Variables, adopt, process_settings
 
-_START = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
-_READY = b"mrlab's worker is ready\n"
 FIRST_LOOK, LATER_LOOKS = 0.3, 5.0
 """Seconds until a worker looks whether its task has changed a variable."""
 
@@ -43,45 +37,22 @@ def parcel(plan: Plan, guarded: bool) -> bytes:
         raise NotSafeToSpread(why) from None
 
 
-class Worker:
-    """A new Python, which ends when its pipe from this process closes, however that comes about."""
-
+class Worker(Child):
     def __init__(self, folders: list[Path]) -> None:
-        """It removes these folders if this process is killed, and so cannot."""
-        self.folders, self.is_ready = folders, False
         seed = os.environ.get("PYTHONHASHSEED", "")
-        hash_seed = seed if seed.isdecimal() else "1"  # All workers hash a str alike, as one process would.
-        self.process: Any = subprocess.Popen(
-            [sys.executable, *["-O"] * sys.flags.optimize, f"-Xutf8={sys.flags.utf8_mode}", "-c", _START]
-            + list(map(str, sys.path)),
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env={"OPENBLAS_NUM_THREADS": "1", **os.environ, "PYTHONHASHSEED": hash_seed},
-            # In a group of its own, it leaves Ctrl-C to this process.
-            process_group=0,
-            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
-        )
+        # All workers hash a str alike, as one process would.
+        super().__init__(serve, int(seed) if seed.isdecimal() else 1, folders)
 
     def ask(self, parcel: bytes, work: bytes, printed: Path) -> bytes:
         """Have it call `work`, a packed function, with the plan. What that prints goes to the file `printed`."""
+        self.send((None if self.is_ready else parcel, work, printed))
         try:
-            pickle.dump((self.folders, None if self.is_ready else parcel, work, printed), self.process.stdin)
-            self.process.stdin.flush()
-            # Whatever Python printed as it started is passed over.
-            self.is_ready = self.is_ready or any(line.endswith(_READY) for line in self.process.stdout)
-            answer = pickle.load(self.process.stdout)
-        except (OSError, EOFError, ValueError, pickle.UnpicklingError):
+            answer = self.receive()
+        except ChildProcessError:
             raise MRLabError(_DIED) from None
         if isinstance(answer, NotSafeToSpread):
             raise answer
         return answer
-
-    def stop(self) -> None:
-        self.process.kill()
-        self.process.wait()
-        for pipe in self.process.stdin, self.process.stdout:
-            with suppress(OSError):
-                pipe.close()
 
 
 def outcome(answer: bytes, printed: Path) -> Any:
@@ -92,37 +63,19 @@ def outcome(answer: bytes, printed: Path) -> Any:
     return unpack_outcome(answer)
 
 
-def serve() -> None:
-    """The worker's side. The two pipes are moved out of the way of the learner's `input` and `print`."""
-    pipe_in, pipe_out = open(os.dup(0), "rb"), open(os.dup(1), "wb")  # noqa: SIM115
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+def serve(next_request: Callable[[], Any], answer: Callable[[Any], None]) -> None:
     sys.stdout = open(1, "w", encoding="utf-8", errors="backslashreplace", closefd=False)  # noqa: SIM115
-    pipe_out.write(_READY)
-    requests: queue.SimpleQueue[Any] = queue.SimpleQueue()
-    threading.Thread(target=_listen, args=[pipe_in, requests], daemon=True).start()
-    _Server(pipe_out).serve(requests)
-
-
-def _listen(pipe: IO[bytes], requests: "queue.SimpleQueue[Any]") -> None:
-    folders = []
-    try:
-        while True:
-            folders, *request = pickle.load(pipe)
-            requests.put(request)
-    finally:
-        for folder in folders:
-            shutil.rmtree(folder, ignore_errors=True)
-        os._exit(1)
+    _Server(answer).serve(next_request)
 
 
 class _Server:
-    def __init__(self, pipe: IO[bytes]) -> None:
-        self.pipe = pipe
+    def __init__(self, answer: Callable[[bytes | NotSafeToSpread], None]) -> None:
+        self._answer = answer
         self.guard: Guard | None = None
 
-    def serve(self, requests: "queue.SimpleQueue[Any]") -> None:
+    def serve(self, next_request: Callable[[], Any]) -> None:
         while True:
-            parcel, work, printed = requests.get()
+            parcel, work, printed = next_request()
             self.parcel: bytes = parcel or self.parcel
             with open(printed, "wb") as file:
                 os.dup2(file.fileno(), 1)
@@ -164,7 +117,3 @@ class _Server:
             guard.check()
         except NotSafeToSpread as error:
             self._answer(error)
-
-    def _answer(self, answer: bytes | NotSafeToSpread) -> None:
-        self.pipe.write(pickle.dumps(answer))
-        self.pipe.flush()
