@@ -12,9 +12,9 @@ from textwrap import dedent
 from typing import Any
 
 import mrlab
-from mrlab.course.cards import Card, Verdict
-from mrlab.course.trials import Case, Trial
+from mrlab.course.trials import Case, Trial, Verdict
 from mrlab.errors import MRLabError, brief
+from mrlab.judge.cards import Card
 
 
 @dataclass(kw_only=True, repr=False)

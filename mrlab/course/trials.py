@@ -1,20 +1,22 @@
 """Run a learner's code beside the model answer, and find the smallest input on which they differ."""
 
-import io
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 from contextvars import ContextVar
 from copy import deepcopy
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from pprint import pformat
 from typing import Any, NamedTuple
 
 from mrlab import InlineRecords, InlineText, Job, Run
-from mrlab.course.cards import Verdict
 from mrlab.errors import MRLabError, as_task_error, brief, plural
 from mrlab.judge import Bench, Difference, Outcome, apart, differences
+from mrlab.judge.cards import AMBER, GREEN, GREY, Card, shortened
+from mrlab.judge.process import Printed, restart_clock
+from mrlab.judge.shrink import Named, smaller_failures
 
 Case = dict[str, Any]
 """One input, as named values."""
@@ -23,8 +25,21 @@ MOST_LINES = 30
 MOST_CUTS = {False: 200, True: 12}
 """How many smaller inputs are tried: on one schedule, and on all."""
 
+_LOOKS = {"right": ("✓ Right.", GREEN), "wrong": ("✗ Not yet.", AMBER), "untried": ("○ Not tried yet.", GREY)}
 _thorough: ContextVar[bool | None] = ContextVar("thorough", default=None)
 """While a learner's code is judged: whether on every schedule. Otherwise None."""
+
+
+class Verdict(Card):
+    def __init__(self, state: str, text: str, rows: Sequence[dict[str, str]] = ()) -> None:
+        title, colour = _LOOKS[state]
+        super().__init__(title, text, rows, colour)
+        self.passed, self.attempted = state == "right", state != "untried"
+        self.finished = self.passed
+        """False while the hints can still help, as they can a right answer with a low score."""
+
+    def __bool__(self) -> bool:
+        return self.passed
 
 
 @contextmanager
@@ -52,11 +67,12 @@ def run_on(job: Job, source: Any, then: Callable[[Run], Any] | None = None) -> R
         source = InlineRecords(source) if isinstance(source, list) else InlineText(source)
     if _thorough.get() is None:
         return job.run(source, trace=False)
-    result = Bench(job, source).run()  # Each task has its own copy of the learner's code.
+    bench = Bench(job, source)
+    result = bench.run()  # Each task has its own copy of the learner's code.
     if result.error:
         raise result.error
     assert result.run
-    for difference in differences(job, source) if _thorough.get() else ():
+    for difference in differences(bench) if _thorough.get() else ():
         if not (then and _evens_out(difference, then)):
             raise _Disagreement(difference)
     return result.run
@@ -109,7 +125,8 @@ class Trial:
                 if (failure := self._failure(answer, case, expected, thorough)) is not None:
                     yield failure
                     if self.shrink and self.expected is None:
-                        yield from self._smaller_failures(answer, case, thorough)
+                        again = partial(self._failure_on_less, answer, thorough)
+                        yield from smaller_failures(Named(case), again, MOST_CUTS[thorough])
                     return
         yield _Running({})
         yield self._scored(answer)
@@ -124,32 +141,27 @@ class Trial:
         verdict.finished = finished
         return verdict
 
-    def _smaller_failures(self, answer: Any, case: Case, thorough: bool) -> Iterator[_Running | Verdict]:
-        cases = _smaller(case)
-        for _ in range(MOST_CUTS[thorough]):
-            if (smaller := next(cases, None)) is None:
-                return
-            yield _Running(smaller)
-            try:
-                expected = self._model_on(smaller)
-            except Exception:  # Cut down so far that it is no fair input.
-                continue
-            if (failure := self._failure(answer, smaller, expected, thorough)) is not None:
-                yield failure
-                cases = _smaller(smaller)
+    def _failure_on_less(self, answer: Any, thorough: bool, case: Case) -> Verdict | None:
+        restart_clock()
+        try:
+            expected = self._model_on(case)
+        except Exception:  # Cut down so far that it is no fair input.
+            return None
+        return self._failure(answer, case, expected, thorough)
 
     def _model_on(self, case: Case) -> Any:
         return self.run(self.model, **deepcopy(case))
 
     def _failure(self, answer: Any, case: Case, expected: Any, thorough: bool) -> Verdict | None:
-        printed = _Copied()
+        printed = Printed()
         try:
             with _judging(thorough), redirect_stdout(printed):
                 result = self.run(answer, **deepcopy(case))
             if self.same(result, expected):
                 return None
             text = "Here is the smallest input on which your code gave something else."
-            text += " It gave `None`: is a `return` or a `yield` missing?" * (result is None)
+            if result is None:
+                text += " It gave `None`: is a `return` or a `yield` missing?"
             sides = {"Yours": _shown(result), "Expected": _shown(expected)}
         except _Disagreement as found:
             [difference] = found.args
@@ -167,14 +179,13 @@ class Trial:
     def _stopped(self, outcome: Outcome) -> Verdict:
         case, is_model = outcome.yielded[-1] if outcome.yielded else _Running({})
         if is_model and sys.platform == "emscripten" and "raised MRLabError: " in outcome.stopped:
-            raise MRLabError(
-                outcome.stopped.partition(": ")[2]
-            )  # It needs what a browser lacks, and says so.
+            # It needs what a browser lacks, and says so.
+            raise MRLabError(outcome.stopped.partition(": ")[2])
         if is_model:
             text = f"The exercise is at fault, not you: on this input its model answer {outcome.stopped}."
             return Verdict("wrong", text, _rows(case, {}, ""))
         rows = _rows(case, {"It was at": self._learners(outcome.line)}, outcome.printed)
-        return Verdict("wrong", f"Your code {outcome.stopped}{', on this input' * bool(case)}.", rows)
+        return Verdict("wrong", f"Your code {outcome.stopped}{', on this input' if case else ''}.", rows)
 
     def _explained(self, error: Exception) -> str:
         """What went wrong and on which of the learner's lines, without a traceback through the engine."""
@@ -190,39 +201,6 @@ class Trial:
         return "" if f" of {file.name}" in line else line
 
 
-class _Copied(io.StringIO):
-    """Keeps the start of what is printed, and passes it on, so that it is known even if the run never ends."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.passed_to = sys.stdout
-
-    def write(self, text: str) -> int:
-        super().write(text[: max(0, 4000 - self.tell())])
-        return self.passed_to.write(text)
-
-
-def _smaller(case: Case) -> Iterator[Case]:
-    return ({**case, name: less} for name, value in case.items() for less in _less(value))
-
-
-def _less(value: Any) -> Iterator[Any]:
-    r"""The value without some of its lines, items or files, large cuts first. It is never left empty.
-
-    >>> list(_less("a\nb\nc\n"))
-    ['b\nc\n', 'a\nc\n', 'a\nb\n']
-    """
-    if isinstance(value, str | bytes):
-        yield from map(value[:0].join, _less(value.splitlines(keepends=True)))
-    elif isinstance(value, dict):
-        yield from map(dict, _less(list(value.items())))
-        yield from ({**value, name: less} for name in value for less in _less(value[name]))
-    elif isinstance(value, list):
-        step = len(value)
-        while step := step // 2:
-            yield from (value[:at] + value[at + step :] for at in range(0, len(value), step))
-
-
 def _rows(case: Case, sides: dict[str, str], printed: str) -> list[dict[str, str]]:
     given = "\n".join(f"{name} = {_shown(value)}" for name, value in case.items())
     rows = [{"Input": given}, sides, {"Your code printed": _cut(printed)}]
@@ -234,6 +212,4 @@ def _shown(value: Any) -> str:
 
 
 def _cut(text: str) -> str:
-    lines = text.splitlines()
-    more = [f"... and {len(lines) - MOST_LINES} more lines"] * (len(lines) > MOST_LINES)
-    return "\n".join(lines[:MOST_LINES] + more)
+    return "\n".join(shortened(text.splitlines(), MOST_LINES))

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import Any
 
 from mrlab import Job, Run, SequenceFileOutputFormat
 from mrlab.diagnosis.report import Advice
@@ -73,7 +72,7 @@ def too_many_counters(run: Run) -> Iterator[Difference]:
     own, most = _own_counters(run), 112 if run.job.reducers else 118
     for count, allowed, what in (len(own), most, "counters"), (len(dict(own)), 47, "counter groups"):
         if count > allowed:
-            answers: Any = {"The job makes": [f"{count:,} {what}"], "Hadoop allows it": [f"{allowed} {what}"]}
+            answers = {"The job makes": [f"{count:,} {what}"], "Hadoop allows it": [f"{allowed} {what}"]}
             yield Difference("counters", "", answers)
             return
 

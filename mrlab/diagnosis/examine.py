@@ -9,23 +9,22 @@ from typing import Any
 from mrlab import Job, MRLabError, TextOutputFormat
 from mrlab.diagnosis import advice
 from mrlab.diagnosis.explain import explain, shrunk
-from mrlab.diagnosis.key_checks import KeyChecks
+from mrlab.diagnosis.key_checks import ONE_REDUCER, KeyChecks
 from mrlab.diagnosis.report import Report
-from mrlab.diagnosis.sample import read_sample, repeated, size
+from mrlab.diagnosis.sample import grown_sample, repeated, size
 from mrlab.errors import brief
 from mrlab.job.inputs import lasting
 from mrlab.job.signatures import check_code
 from mrlab.judge import Bench, Difference, apart
-from mrlab.judge.bench import Result, Schedule
 from mrlab.judge.checks import MAPPED, Trial
-from mrlab.judge.process import allow
+from mrlab.judge.process import restart_clock
 from mrlab.judge.records import Record, pieces_of
+from mrlab.judge.schedule import Schedule
 
-MOST_WORK, MOST_BYTES = 20_000, 2**20
-"""For the sample. Work is input records plus map output pairs."""
 OTHER_PROCESSES = 3
-SLOW_RUN, ENDLESS, WHOLE_RUN, TIME_LIMIT = 1, 4, 20, 30
-"""Seconds: a run at which the sample stops growing, a first run, the whole input, and all the checks."""
+ENDLESS, WHOLE_RUN, TIME_LIMIT = 4, 20, 30
+"""Seconds: for a first run, for the whole input, and for all the checks."""
+AS_IT_STANDS = Schedule(combiner=True)
 CLOCKS = {"time", "now", "utcnow", "today", "strftime", "localtime", "gmtime", "ctime"}
 
 
@@ -46,8 +45,7 @@ def diagnose(job: Job, inputs: Any) -> Report:
             f"diagnose takes a Job and its input, as in diagnose(job, 'books/'), not {brief(job)}."
         )
     check_code(job)
-    inputs = lasting(inputs)
-    outcome = apart(_examine, job, inputs, OTHER_PROCESSES, TIME_LIMIT, seconds=ENDLESS, megabytes=400)
+    outcome = apart(examine, job, lasting(inputs), TIME_LIMIT, seconds=ENDLESS, megabytes=400)
     report, doing = outcome.yielded[-1] if outcome.yielded else (Report(), "reading the input")
     if isinstance(report, MRLabError):
         raise report
@@ -62,10 +60,10 @@ def diagnose(job: Job, inputs: Any) -> Report:
     return report
 
 
-def _examine(job: Job, inputs: Any, other_processes: int, seconds: float) -> Iterator[tuple[Any, str]]:
+def examine(job: Job, inputs: Any, seconds: float) -> Iterator[tuple[Report | MRLabError, str]]:
     """Yield the report so far and what comes next, as the learner's code may never return."""
     try:
-        examination = Examination(job, inputs, other_processes, seconds)
+        examination = Examination(job, inputs, seconds)
         for doing in examination.steps():
             yield examination.report, doing
     except MRLabError as error:
@@ -73,139 +71,118 @@ def _examine(job: Job, inputs: Any, other_processes: int, seconds: float) -> Ite
 
 
 class Examination:
-    def __init__(self, job: Job, inputs: Any, other_processes: int, seconds: float) -> None:
+    def __init__(self, job: Job, inputs: Any, seconds: float) -> None:
         self.bench, self.report = Bench(job, inputs), Report()
-        self.checks = KeyChecks(self.bench, Schedule(reducers=1), other_processes)
+        self.checks = KeyChecks(self.bench, ONE_REDUCER, OTHER_PROCESSES)
         self.job, self.deadline = self.bench.job, time.monotonic() + seconds
-        self.records: list[Record] = []
-        self.seconds = 0.0
-        """For one run on the records."""
-        allow(TIME_LIMIT)
-        self.pieces = pieces_of(self.bench.copy(), inputs)
+        restart_clock(TIME_LIMIT)
+        self.pieces = pieces_of(self.bench.code.copy(), inputs)
 
     def steps(self) -> Iterator[str]:
         yield ""
-        self._sample()
+        report = self.report
+        self.sample = grown_sample(self.bench, self.pieces)
+        self.records = self.sample.records
+        self.checks.shuffles = max(
+            1, min(6, 2000 // (self.sample.work + 1))
+        )  # A few records need more tries.
+        report.checked, report.sampled = len(self.records), not self.sample.whole
+        if report.sampled:
+            report.notes.append("The input was sampled. A fault that only other records show is not found.")
         if self.records:
             yield "trying other schedules"
-            for _ in self._check():
-                yield "trying other schedules"
-            if self.report.findings and self.bench.code.stale:
-                self.report.notes.append(
+            if self._is_repeatable():
+                for check in self._check_state, self._check_values, self._check_keys:
+                    yield "trying other schedules"
+                    check()
+            if report.findings and self.bench.code.stale:
+                report.notes.append(
                     f"Each task started with what `{self.bench.code.stale[0]}` holds now. If a run of the job has "
                     "changed it, run the cell that defines it again."
                 )
             if not self._in_time():
-                self.report.leave_out(
-                    f"The job is slow: checks not begun after {TIME_LIMIT} s were left out."
-                )
+                report.leave_out(f"The job is slow: checks not begun after {TIME_LIMIT} s were left out.")
             yield "running the job on its whole input"
             self._check_as_it_stands()
         else:
-            self.report.notes.append("The input has no records, so there was nothing to try the job on.")
+            report.notes.append("The input has no records, so there was nothing to try the job on.")
         yield ""
 
-    def _sample(self) -> None:
-        """Take more and more records, until they are all, or enough work."""
-        bench, room = self.bench, 8
-        while True:
-            bench.seconds = ENDLESS + 20 * self.seconds + 10 * room / 2**20
-            allow(bench.seconds)
-            self.records, whole = read_sample(bench.copy(), self.pieces, room)
-            bench.seconds += 10 * size(self.records) / 2**20
-            cpu, wall = time.process_time(), time.monotonic()
-            if work := len(self.records):
-                bench.under(self.checks.base._replace(combiner=True), self.records)
-            # A busy machine must not pass for a slow job, but a job may be slow by waiting.
-            self.seconds = max(time.process_time() - cpu, (time.monotonic() - wall) / 5)
-            work += len(self.checks.mapped(self.records)) if work else 0
-            growth = min(16, MOST_WORK / (work + 1), MOST_BYTES / room)
-            if whole or growth < 1.1 or self.seconds > SLOW_RUN:
-                break
-            room = int(room * growth) + 1
-        bench.seconds += 10 * self.seconds
-        self.checks.shuffles = max(1, min(6, 2000 // (work + 1)))  # A few records need more tries.
-        self.report.checked, self.report.sampled = len(self.records), not whole
-        if not whole:
-            self.report.notes.append(
-                "The input was sampled. A fault that only other records show is not found."
-            )
-
-    def _check(self) -> Iterator[Any]:
-        checks, job, finds = self.checks, self.job, self._finds
-        counts = checks.counts()[::2]
+    def _is_repeatable(self) -> bool:
+        """If not, any two schedules would differ. A partitioner at fault is only set aside."""
+        checks, counts = self.checks, self.checks.reducer_counts()[::2]
         if self.bench.code.names & CLOCKS:  # The first attempts are made in this second, and kept.
-            for schedule in (
-                MAPPED,
-                checks.base,
-                Schedule(),
-                *(Schedule("shuffle", reducers=n) for n in counts),
-            ):
+            shuffles = [Schedule("shuffle", reducers=count) for count in counts]
+            for schedule in MAPPED, ONE_REDUCER, Schedule(), *shuffles:
                 self.bench.under(schedule, self.records)
             time.sleep(1.01 - time.time() % 1)
-        if finds([partial(self._failure, MAPPED)]) or finds(checks.attempts("mapper")):
-            return
-        if finds(
-            chain(
-                *map(checks.partitions, counts),
-                checks.legal_partitions(),
-                checks.scattered_groups(self.records),
-            )
+        if self._finds([partial(self._failure, MAPPED), *checks.attempts("mapper")]):
+            return False
+        if self._finds(
+            chain(*map(checks.partitions, counts), checks.legal_partitions(), checks.scattered_groups())
         ):
-            checks.base = checks.base._replace(change=_without_partitioner)
+            checks.base = ONE_REDUCER._replace(partitioner=lambda key, value, reducers: 0)
         elif checks.is_fixed(self.records):
             checks.base = Schedule()
-        if finds(checks.sort_orders()) or finds(checks.attempts("reducer")):
-            return
-        yield finds(checks.broken_groups(self.records))
-        leaks = finds(chain(checks.totals_not_reset(), checks.leaks(2 if checks.base.reducers else None)))
+        return not self._finds([*checks.sort_orders(), *checks.attempts("reducer")])
+
+    def _check_state(self) -> None:
+        """What does a call or a task take over from the one before?"""
+        checks = self.checks
+        self._finds(checks.broken_groups())
+        leaks = self._finds([*checks.totals_not_reset(), *checks.leaks(2 if checks.base.reducers else None)])
         if found := checks.own_reader(self.pieces):
-            self.report.findings.append(explain(job, found))
-        if not leaks and (shown := self._shows(checks.split_sizes(), self.records)):
-            first = [record for record in self.records if record.piece is self.records[0].piece]
-            if "task_id" in self.bench.code.names or checks.differ(
-                MAPPED, MAPPED._replace(splits="moved"), first
-            ):
-                self.report.advice.append(advice.PER_SPLIT)
-            else:
-                finds([shown[0]])
-        yield finds(checks.value_orders())
-        if not finds(checks.combiner_runs()) and job.combiner and len(self.records) < 100:
+            self.report.findings.append(explain(self.job, found))
+        if leaks or not (trial := self._first_to_show(checks.split_sizes())):
+            return
+        first = [record for record in self.records if record.piece is self.records[0].piece]
+        if "task_id" in self.bench.code.names or checks.differ(
+            MAPPED, MAPPED._replace(splits="moved"), first
+        ):
+            self.report.advice.append(advice.PER_SPLIT)
+        else:
+            self._finds([trial])
+
+    def _check_values(self) -> None:
+        checks = self.checks
+        self._finds(checks.value_orders())
+        if not self._finds(checks.combiner_runs()) and self.job.combiner and len(self.records) < 100:
             more = repeated(self.records)  # A fault may need more values for a key than a small test has.
             if not self.bench.under(checks.base, more).error:
-                finds(checks.combiner_runs(), more)
-        if not self.report.findings and (shown := self._shows(checks.reducer_counts(), self.records)):
+                detail = "Your input has too few values for a key to show this, so a record is repeated."
+                self._finds(checks.combiner_runs(), more, detail=detail)
+
+    def _check_keys(self) -> None:
+        checks, report = self.checks, self.report
+        if not report.findings and (trial := self._first_to_show(checks.more_reducers())):
             first_field = checks.needs_first_field(self.records)
             if checks.base.reducers is None:
-                self.report.advice.append(advice.PER_REDUCER)
-            elif job.reducers == 1:
-                self.report.advice.append(advice.FIRST_FIELD if first_field else advice.SINGLE_REDUCER)
+                report.advice.append(advice.PER_REDUCER)
+            elif self.job.reducers == 1:
+                report.advice.append(advice.FIRST_FIELD if first_field else advice.SINGLE_REDUCER)
             else:
-                finds([shown[0]], case="/first-field" * first_field)
-        self.report.advice += advice.about_numbers(job, checks.mapped(self.records))
+                self._finds([trial], case="/first-field" if first_field else "")
+        report.advice += advice.about_numbers(self.job, checks.mapped(self.records))
 
     def _check_as_it_stands(self) -> None:
         """Load, counters and a failure are those of the whole input, if it can be run in time."""
-        report, stands = self.report, Schedule(combiner=True)
-        result = on_sample = self.bench.under(stands, self.records) if report.sampled else Result(None)
-        length = sum(piece.split.length for piece in self.pieces)
-        if report.sampled and self.seconds * length / size(self.records) > WHOLE_RUN:
+        report, length = self.report, sum(piece.split.length for piece in self.pieces)
+        result = on_sample = self.bench.under(AS_IT_STANDS, self.records)
+        if report.sampled and self.sample.seconds * length / size(self.records) > WHOLE_RUN:
             report.notes.append("The input is too large to run whole, so any advice describes the sample.")
         else:
-            self.bench.seconds, buffer = 3 * WHOLE_RUN, min(self.job.sort_buffer, 2**23)
-            result = self.bench.run(
-                output_format=self.job.output_format.with_files_as(TextOutputFormat()), sort_buffer=buffer
-            )
-        if on_sample.stage == "reducer" and (result.run or result is on_sample):
+            self.bench.extra_seconds = 3 * WHOLE_RUN
+            as_text = self.job.output_format.with_files_as(TextOutputFormat())
+            result = self.bench.run(output_format=as_text, sort_buffer=min(self.job.sort_buffer, 2**23))
+        if report.sampled and on_sample.stage == "reducer" and (result.run or result is on_sample):
             report.leave_out(
                 "The reducer fails on the sample, perhaps only for want of other records, so it was not "
                 "checked. Try a small input that is complete in itself."
             )
-        elif result.error and not report.findings and not self._finds([partial(self._failure, stands)]):
+        elif result.error and not report.findings and not self._finds([partial(self._failure, AS_IT_STANDS)]):
             record = getattr(result.error, "record", "")
-            found = Difference(
-                "error", result.stage, {"As the job stands": result}, record and f"It fails on {record}."
-            )
+            detail = f"It fails on {record}." if record else ""
+            found = Difference("error", result.stage, {"As the job stands": result}, detail)
             report.findings.append(explain(self.job, found))
         if result.run:
             report.findings += (explain(self.job, found) for found in advice.too_many_counters(result.run))
@@ -219,26 +196,24 @@ class Examination:
     def _in_time(self) -> bool:
         return time.monotonic() < self.deadline
 
-    def _shows(self, trials: Iterable[Trial], records: list[Record]) -> tuple[Trial, Difference] | None:
-        return next(
-            ((trial, found) for trial in trials if self._in_time() and (found := trial(records))), None
-        )
+    def _first_to_show(self, trials: Iterable[Trial]) -> Trial | None:
+        return next((trial for trial in trials if self._in_time() and trial(self.records)), None)
 
-    def _finds(self, trials: Iterable[Trial], more: list[Record] | None = None, case: str = "") -> bool:
-        if not (shown := self._shows(trials, more or self.records)):
-            return False
-        trial, found = shown
-        found.records = more or self.records
-        if trial(found.records[:]):  # What took a tick of the clock to show cannot be shrunk.
-            found = shrunk(trial, found, self._in_time)
-        if more and not found.detail:
-            found.detail = "Your input has too few values for a key to show this, so a record is repeated."
-        again = trial(found.records[:])
-        found.rule += case
-        self.report.findings.append(explain(self.job, found, bool(again and again.shown() == found.shown())))
-        return True
-
-
-def _without_partitioner(job: Job) -> Job:
-    """The other checks go on as if the fault were mended."""
-    return job.replace(partitioner=lambda key, value, reducers: 0)
+    def _finds(
+        self, trials: Iterable[Trial], records: list[Record] | None = None, case: str = "", detail: str = ""
+    ) -> bool:
+        """Report the first fault that these trials show on the records, by default those of the sample."""
+        records = records or self.records
+        for trial in trials:
+            if self._in_time() and (found := trial(records)):
+                found.records, repeats = records, False
+                # What a clock gave comes back, or does not, by when the trial is made.
+                if not ("unrepeatable" in found.kind and self.bench.code.names & CLOCKS):
+                    found = shrunk(trial, found, self._in_time)
+                    again = trial(found.records.copy())  # The bench keeps no results for a new list.
+                    repeats = bool(again and again.shown() == found.shown())
+                found.rule, found.detail = found.rule + case, found.detail or detail
+                group = self.checks.group_code(self.records) if found.kind.endswith("-group") else ""
+                self.report.findings.append(explain(self.job, found, repeats, group))
+                return True
+        return False

@@ -6,40 +6,32 @@ from collections.abc import Callable
 from typing import Any
 
 from mrlab import Job
-from mrlab.diagnosis.report import SHOWN_LINES, Answer, Finding, shortened
-from mrlab.errors import first_line
+from mrlab.diagnosis.report import Answer, Finding
+from mrlab.errors import brief, first_line, plural
+from mrlab.judge.cards import RED, shortened
 from mrlab.judge.checks import Difference, Trial
 from mrlab.judge.records import Record
 from mrlab.judge.rules import RULES
+from mrlab.judge.shrink import smaller_failures
 from mrlab.runtime.plan import mapper_for
 
-LONGEST_LINE = 160
-MOST_TRIALS = 120
+MOST_LINES, LONGEST_LINE = 12, 160
+MOST_TRIES = 200
 _WORD = re.compile(r"([\w.:+-]+)")
-_METHODS = {"mapper": "map", "record reader": "create_record_reader"}
 
 
 def shrunk(trial: Trial, found: Difference, in_time: Callable[[], bool]) -> Difference:
-    """Drop ever smaller stretches of records for as long as the same fault stays: delta debugging."""
-    trials = iter(range(MOST_TRIALS))
-
-    def shows(records: list[Record]) -> bool:
-        nonlocal found
-        smaller = trial(records) if records and next(trials, None) is not None and in_time() else None
+    def same_fault(records: list[Record]) -> Difference | None:
+        smaller = trial(records) if in_time() else None
         if not smaller or _shape(smaller) != _shape(found):
-            return False
-        found, smaller.records = smaller, records
-        return True
+            return None
+        smaller.records = records
+        return smaller
 
-    any(shows(found.records[:count]) for count in (2, 3, 4, 7, 16, 64, 256) if count < len(found.records))
-    size = len(found.records)
-    while size > 1:
-        size = (min(size, len(found.records)) + 1) // 2
-        for end in range(len(found.records), 0, -size):
-            shows(found.records[: max(0, end - size)] + found.records[end:])
-    for end in range(len(found.records), 0, -1):  # What has gone since may free one that had to stay.
-        shows(found.records[: end - 1] + found.records[end:])
-    return found
+    # The first few records are the quickest to try, and the ones that the learner knows best.
+    starts = (found.records[:count] for count in (2, 3, 4, 7, 16, 64, 256) if count < len(found.records))
+    start = next(filter(None, map(same_fault, starts)), found)
+    return [start, *smaller_failures(start.records, same_fault, MOST_TRIES)][-1]
 
 
 def _shape(found: Difference) -> Any:
@@ -47,42 +39,64 @@ def _shape(found: Difference) -> Any:
     return found.rule, found.stage, [e and (type(e.__cause__), getattr(e, "line", None)) for e in errors]
 
 
-def explain(job: Job, found: Difference, repeats: bool = True) -> Finding:
-    """If the answers do not repeat, the values that vary, such as times and uuids, are left out."""
-    texts = list(found.shown().values())
-    differing: Any = [[], []]
-    if len(texts) == 2:
-        if not repeats and len(texts[0]) == len(texts[1]) > 0:
-            texts = [list(side) for side in zip(*map(_masked, *texts))]
-        one, other = map(Counter, texts)
-        differing = [one - other, other - one]
-    answers = []
-    for label, lines, own in zip(found.answers, texts, map(set, differing)):
-        if len(lines) > SHOWN_LINES:
-            lines = sorted(lines, key=lambda line: line not in own)
-        shown = shortened(lines) or ["(nothing)"]
-        answers.append(Answer(label, list(map(_cut, shown)), frozenset(map(_cut, own.intersection(shown)))))
-    code = getattr(job, "input_format" if found.stage == "record reader" else found.stage, None)
-    for record in found.records[-1:]:
-        code = record.piece.format if found.stage == "record reader" else mapper_for(code, record.piece.split)
-    line = first_line(getattr(code, _METHODS.get(found.stage, "reduce"), code))
+def explain(job: Job, found: Difference, repeats: bool = True, group: str = "key") -> Finding:
+    """`repeats` is whether a second try gave the same answers, and `group` is the group of `key` as code."""
     title, rule, fix = RULES[found.rule]
+    fix = fix.replace("GROUP", group)
+    answers, differing = _answers(found, repeats)
+    rows = [{label: "\n".join(lines) for label, lines in answers}]
+    if given := [f"{r.piece.split.name}: ({brief(r.key)}, {brief(r.value)})" for r in found.records]:
+        rows.insert(
+            0, {f"Input, shrunk to {plural(len(given), 'record')}": "\n".join(shortened(given, MOST_LINES))}
+        )
+    facts = {"Stage": _stage_and_line(job, found), "Cause": found.detail, "Rule": rule, "Fix": fix}
     return Finding(
-        found.kind,
-        found.stage,
         title,
-        rule,
-        fix.replace("GROUP", found.group),
-        found.detail,
-        str(line).partition(": ")[0] if line else "",
-        [(record.key, record.value) for record in found.records],
-        [record.piece.split.name for record in found.records],
-        answers,
+        rows=rows,
+        colour=RED,
+        facts={name: fact for name, fact in facts.items() if fact},
+        marked=differing,
+        kind=found.kind,
+        stage=found.stage,
+        rule=rule,
+        fix=fix,
+        detail=found.detail,
+        records=[(record.key, record.value) for record in found.records],
+        answers=answers,
     )
 
 
+def _answers(found: Difference, repeats: bool) -> tuple[list[Answer], set[str]]:
+    """The answers cut to size, and the lines in which they differ. Those come first in a long one."""
+    sides, differing = list(found.shown().values()), set()
+    if len(sides) == 2:
+        if not repeats and len(sides[0]) == len(sides[1]) > 0:
+            sides = [list(side) for side in zip(*map(_masked, *sides))]
+        one, other = map(Counter, sides)
+        differing = {line for line in one | other if one[line] != other[line]}
+    answers = []
+    for label, lines in zip(found.answers, sides):
+        if len(lines) > MOST_LINES:
+            lines = sorted(lines, key=lambda line: line not in differing)
+        answers.append(Answer(label, list(map(_cut, shortened(lines, MOST_LINES))) or ["(nothing)"]))
+    return answers, set(map(_cut, differing))
+
+
+def _stage_and_line(job: Job, found: Difference) -> str:
+    code = (
+        job.input_format.create_record_reader
+        if found.stage == "record reader"
+        else getattr(job, found.stage, None)
+    )
+    if found.records:
+        code = mapper_for(code, found.records[-1].piece.split)
+    line = first_line(getattr(code, "map" if found.stage == "mapper" else "reduce", code))
+    return f"{found.stage} ({str(line).partition(': ')[0]})" if line else found.stage
+
+
 def _masked(one: str, other: str) -> tuple[str, str]:
-    """
+    """Both lines without the values that no run repeats, such as times and uuids.
+
     >>> _masked("('a', 17)", "('a', 52)")
     ("('a', ‹one value›)", "('a', ‹another›)")
     """

@@ -1,13 +1,11 @@
-"""What `diagnose` returns, and its text."""
+"""What `diagnose` returns."""
 
-import textwrap
 from dataclasses import dataclass, field
 from typing import NamedTuple, Self
 
-from mrlab.errors import brief, plural
+from mrlab.errors import plural
+from mrlab.judge.cards import AMBER, GREEN, GREY, Card
 from mrlab.stages import Pair
-
-SHOWN_LINES = 12
 
 
 class Answer(NamedTuple):
@@ -15,44 +13,18 @@ class Answer(NamedTuple):
 
     label: str
     lines: list[str]
-    differing: frozenset[str] = frozenset()
-    """The lines that the other answer lacks."""
 
 
-@dataclass(frozen=True)
-class Finding:
+@dataclass(kw_only=True, repr=False)
+class Finding(Card):
     kind: str
     stage: str
-    title: str
     rule: str
     fix: str
     detail: str
-    code: str
-    """Where the learner's code for that stage begins."""
     records: list[Pair]
     """The input, shrunk to a few records that still show the fault."""
-    files: list[str]
-    """The name of each record's file."""
     answers: list[Answer]
-
-    @property
-    def input(self) -> Answer:
-        lines = [
-            f"{file}: ({brief(key)}, {brief(value)})" for file, (key, value) in zip(self.files, self.records)
-        ]
-        return Answer(f"Input, shrunk to {plural(len(lines), 'record')}", shortened(lines))
-
-    @property
-    def facts(self) -> dict[str, str]:
-        stage = f"{self.stage} ({self.code})" if self.code else self.stage
-        facts = {"Stage": stage, "Cause": self.detail, "Rule": self.rule, "Fix": self.fix}
-        return {name: fact for name, fact in facts.items() if fact}
-
-    def __str__(self) -> str:
-        lines = [self.title]
-        for answer in [self.input] * bool(self.records) + self.answers:
-            lines += [f"  {answer.label}:", *(f"    {line}" for line in answer.lines)]
-        return "\n".join(lines + [_wrapped(f"{name}: {fact}", "  ") for name, fact in self.facts.items()])
 
 
 class Advice(str):
@@ -88,29 +60,23 @@ class Report:
 
     @property
     def summary(self) -> str:
-        found = plural(len(self.findings), "finding") if self.findings else "No findings"
         if not (self.finished or self.findings):
             return "The job could not be checked in full."
-        records = f" on {'a sample of ' * self.sampled}{plural(self.checked, 'record')}" * bool(self.checked)
-        return f"{found}{records}."
+        found = plural(len(self.findings), "finding") if self.findings else "No findings"
+        records = ("a sample of " if self.sampled else "") + plural(self.checked, "record")
+        return f"{found} on {records}." if self.checked else f"{found}."
+
+    def _cards(self) -> list[Card]:
+        all_clear = self.finished and self.checked and not (self.findings or self.advice)
+        return [
+            Card(self.summary, colour=GREEN if all_clear else GREY),
+            *self.findings,
+            *(Card(colour=AMBER, facts={"Advice": advice}) for advice in self.advice),
+            *(Card(colour=GREY, facts={"Note": note}) for note in self.notes),
+        ]
 
     def __repr__(self) -> str:
-        blocks = [self.summary, *(f"{number}. {finding}" for number, finding in enumerate(self.findings, 1))]
-        blocks += [_wrapped(f"Advice: {advice}") for advice in self.advice]
-        return "\n\n".join(blocks + [_wrapped(f"Note: {note}") for note in self.notes])
+        return "\n\n".join(map(repr, self._cards()))
 
     def _repr_html_(self) -> str:
-        from mrlab.diagnosis.page import page
-
-        return page(self)
-
-
-def shortened(lines: list[str]) -> list[str]:
-    more = len(lines) - SHOWN_LINES
-    return lines[:SHOWN_LINES] + [f"… and {more:,} more"] * (more > 0)
-
-
-def _wrapped(text: str, indent: str = "") -> str:
-    return textwrap.fill(
-        text, 100, initial_indent=indent, subsequent_indent=indent + "  ", break_on_hyphens=False
-    )
+        return "".join(card._repr_html_() for card in self._cards())

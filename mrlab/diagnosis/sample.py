@@ -1,17 +1,54 @@
 """The records on which a job is tried: all of a small input, or runs of them from all over a large one."""
 
+import time
 from dataclasses import replace
 from itertools import groupby, pairwise
+from typing import NamedTuple
 
 from mrlab import Job
+from mrlab.judge import Bench
+from mrlab.judge.checks import MAPPED
+from mrlab.judge.process import restart_clock
 from mrlab.judge.records import Piece, Record, read, spread
+from mrlab.judge.schedule import Schedule
 
-MOST_PIECES = 24
+MOST_WORK, MOST_BYTES, MOST_PIECES, MOST_SECONDS = 20_000, 2**20, 24, 1
 RUNS = 8
 """A long piece is sampled in this many places."""
 
 
-def read_sample(job: Job, pieces: list[Piece], room: int) -> tuple[list[Record], bool]:
+class Sample(NamedTuple):
+    records: list[Record]
+    whole: bool
+    work: int
+    """Input records plus map output pairs."""
+    seconds: float
+    """For one run on the records."""
+
+
+def grown_sample(bench: Bench, pieces: list[Piece]) -> Sample:
+    """Take more and more records, until they are all, or enough. The bench gets the time that they need."""
+    room, seconds = 8, 0.0
+    while True:
+        # Only the first run has the bare time limit. Later ones may take as long as that one suggests.
+        bench.extra_seconds = 20 * seconds + 10 * room / 2**20
+        restart_clock(bench.extra_seconds)
+        records, whole = _read_sample(bench.code.copy(), pieces, room)
+        if work := len(records):
+            bench.extra_seconds += 10 * size(records) / 2**20
+            cpu, wall = time.process_time(), time.monotonic()
+            bench.under(Schedule(reducers=1, combiner=True), records)
+            # A busy machine must not pass for a slow job, but a job may be slow by waiting.
+            seconds = max(time.process_time() - cpu, (time.monotonic() - wall) / 5)
+            work += len(bench.under(MAPPED, records).pairs)
+        growth = min(16, MOST_WORK / (work + 1), MOST_BYTES / room)
+        if whole or growth < 1.1 or seconds > MOST_SECONDS:
+            bench.extra_seconds += 10 * seconds
+            return Sample(records, whole, work, seconds)
+        room = int(room * growth) + 1
+
+
+def _read_sample(job: Job, pieces: list[Piece], room: int) -> tuple[list[Record], bool]:
     """About `room` bytes of records, and whether they are all. A small file stays whole, as a join needs."""
     files = spread([list(some) for _, some in groupby(pieces, lambda piece: piece.split.path)], MOST_PIECES)
     counts = _shares([len(file) for file in files], MOST_PIECES)
@@ -20,7 +57,7 @@ def read_sample(job: Job, pieces: list[Piece], room: int) -> tuple[list[Record],
     for piece, share in zip(chosen, _shares([piece.split.length for piece in chosen], room)):
         split = piece.split
         runs = (
-            RUNS if split.length > share > 32 * RUNS and piece.splitable and not has_own_reader(piece) else 1
+            RUNS if split.length > share > 32 * RUNS and piece.splitable and not piece.has_own_reader else 1
         )
         starts = [split.start + run * split.length // runs for run in range(runs + 1)]
         for start, end in pairwise(starts):
@@ -32,10 +69,6 @@ def read_sample(job: Job, pieces: list[Piece], room: int) -> tuple[list[Record],
                 total += size([record])
                 records.append(record)
     return records, whole
-
-
-def has_own_reader(piece: Piece) -> bool:
-    return not type(piece.format).create_record_reader.__module__.startswith("mrlab.")
 
 
 def size(records: list[Record]) -> int:
@@ -63,6 +96,7 @@ def repeated(records: list[Record]) -> list[Record]:
         some = list(of_piece)
         more += some
         if len(some) > 1:
-            later = some[0].piece.split.end * all(record.key == record.offset for record in some)
+            # Where the keys are offsets, the copies lie after the originals.
+            later = some[0].piece.split.end if all(record.key == record.offset for record in some) else 0
             more += [record._replace(key=record.key + later) if later else record for record in some]
     return more

@@ -1,8 +1,8 @@
 """Run a learner's code so that the caller lives, whatever it does: in a new process, within limits."""
 
 import copyreg
-import linecache
 import random
+import subprocess
 import sys
 import threading
 import time
@@ -15,13 +15,15 @@ from types import FrameType
 from typing import Any
 
 from mrlab.errors import MRLabError, learners_line
-from mrlab.judge.process import STARTING, Process, Work, line_in, listeners, perform, request
-from mrlab.judge.state import notebook_cells
+from mrlab.judge import process
+from mrlab.judge.process import NOT_LOADED, STARTING, Work
 from mrlab.runtime import scratch
+from mrlab.runtime.child import Child
 from mrlab.runtime.sending import unpack
 
 HASH_SEED = 1
-UNCHECKED = "so another hash seed, and state that tasks share, were not fully checked."
+LONGEST_PAUSE = 1
+"""Seconds. After a longer gap between two looks, a laptop has slept or a browser has fetched a library."""
 
 
 @dataclass
@@ -32,7 +34,7 @@ class Outcome:
     line: str = ""
     """Where the learner's code was then."""
     printed: str = ""
-    """The start of what was printed since the last yield."""
+    """The start of what it had printed."""
     unchecked: str = ""
     """If it had to run in the caller's process: a sentence on why, and on what that leaves open."""
 
@@ -51,24 +53,19 @@ def apart(work: Work, *arguments: Any, seconds: float = 3, megabytes: int = 300)
         for kind in ipython.ExitAutocall, ipython.ZMQExitAutocall:
             copyreg.pickle(kind, lambda _: (partial, (sys.exit,)))
     try:
-        packed = request(_with_sources, notebook_cells(), work, arguments)
+        packed = process.request(work, *arguments)
     except MRLabError as error:
-        unsent = str(error.__cause__)
+        problem = str(error.__cause__)
     else:
         if sys.platform == "emscripten":
-            return Watch(seconds, megabytes).here(*unpack(packed)[:2], "There is only one process here")
-        watch = Watch(seconds, megabytes)
-        watch.in_new_process(packed)
-        if not (unsent := watch.unsent):
-            return watch.outcome
-    return Watch(seconds, megabytes).here(
-        work, arguments, f"Your code cannot go to another process ({unsent})"
-    )
-
-
-def _with_sources(cells: dict[str, Any], work: Work, arguments: tuple[Any, ...]) -> Iterator[Any]:
-    linecache.cache.update(cells)
-    yield from work(*arguments)
+            work, arguments, *_ = unpack(packed)  # A copy, so that the learner's variables are left alone.
+            return Watch(seconds, megabytes).here(work, arguments, "There is only one process here")
+        outcome = Watch(seconds, megabytes).in_new_process(packed)
+        if not outcome.stopped.startswith(NOT_LOADED):
+            return outcome
+        problem = outcome.stopped.removeprefix(NOT_LOADED)
+    why = f"Your code cannot go to another process ({problem})"
+    return Watch(seconds, megabytes).here(work, arguments, why)
 
 
 class _Stop(BaseException):
@@ -79,43 +76,45 @@ class Watch:
     def __init__(self, seconds: float, megabytes: int) -> None:
         self.seconds, self.megabytes, self.outcome = seconds, megabytes, Outcome()
         self.allowed, self.spent = float(STARTING), 0.0
-        self.unsent = ""
 
-    def receive(self, kind: str, value: Any) -> None:
+    def receive(self, message: tuple[str, Any]) -> None:
         outcome = self.outcome
-        if kind in ("allow", "yield"):
-            self.allowed, self.spent = (kind == "allow" and value) or self.seconds, 0
-        if kind == "yield":
-            outcome.yielded.append(value)
-            outcome.printed = outcome.line = ""
-        elif kind == "print":
-            outcome.printed += value
-        elif kind == "line":
-            outcome.line = value or outcome.line
-        elif kind == "unsent":
-            self.unsent = value
-        elif kind == "end":
-            outcome.stopped = outcome.stopped or value
-            outcome.line *= bool(outcome.stopped)
+        match message:
+            case "clock", extra_seconds:
+                self.allowed, self.spent = self.seconds + extra_seconds, 0
+            case "yield", packed:
+                self.allowed, self.spent = self.seconds, 0
+                outcome.yielded.append(packed)
+                outcome.printed = outcome.line = ""
+            case "printed", text:
+                outcome.printed = text
+            case "line", line:
+                outcome.line = line or outcome.line
+            case "end", why:
+                outcome.stopped = outcome.stopped or why
 
     def is_over(self, seconds: float, memory: float) -> bool:
         self.spent += seconds
         if memory > self.megabytes * 2**20:
             self.outcome.stopped = f"took more than {self.megabytes} MB of memory"
         elif self.spent > self.allowed:
-            self.outcome.stopped = f"was still running after {self.allowed:.2g} s"
+            self.outcome.stopped = f"was still running after {self.allowed:.3g} s"
         return bool(self.outcome.stopped)
 
-    def in_new_process(self, packed: bytes) -> None:
+    def _finished(self) -> Outcome:
+        self.outcome.yielded = [unpack(packed)[0] for packed in self.outcome.yielded]
+        return self.outcome
+
+    def in_new_process(self, packed: bytes) -> Outcome:
         import psutil
 
         def listen() -> None:
-            for message in process.ask(packed):
-                self.receive(*message)
+            for message in process.messages(child, packed):
+                self.receive(message)
 
         folder = scratch.temporary_folder()  # A killed process cannot clear up after itself.
-        process = Process(HASH_SEED, TMPDIR=str(folder))
-        listener, first = threading.Thread(target=listen, daemon=True), psutil.Process(process.pid)
+        child = Child(process.serve, HASH_SEED, [folder], subprocess.DEVNULL, TMPDIR=str(folder))
+        listener, first = threading.Thread(target=listen, daemon=True), psutil.Process(child.process.pid)
         try:
             listener.start()
             for seconds, memory in _usage(first):
@@ -127,11 +126,10 @@ class Watch:
             for one in _family(first):
                 with suppress(psutil.Error):
                     one.kill()
-            with suppress(OSError), process:  # Leaving it closes its pipes, and waits for it.
-                pass
+            child.stop()
             scratch.remove(folder)
         listener.join()
-        self.outcome.yielded = [unpack(value)[0] for value in self.outcome.yielded]
+        return self._finished()
 
     def here(self, work: Work, arguments: tuple[Any, ...], why: str) -> Outcome:
         """Look at the clock every so many of the learner's lines, and take an object for 100 bytes."""
@@ -144,42 +142,42 @@ class Watch:
                 return learners_line(frame.f_code, 0) and trace
             if not self.outcome.stopped and next(lines) % 50 == 0:
                 before, last = last, time.monotonic()
-                spent = min(last - before, 1)  # A laptop may have slept, or a browser fetched a library.
-                self.is_over(spent, 100 * (sys.getallocatedblocks() - objects))
+                self.is_over(min(last - before, LONGEST_PAUSE), 100 * (sys.getallocatedblocks() - objects))
             elif self.outcome.stopped and event == "line":
                 # Raising ends the tracing, so wait for the loop's top line, which no bare `except:` in it covers.
                 if (late := next(overtime)) < 50:
                     tops[frame] = min(frame.f_lineno, tops.get(frame, frame.f_lineno))
                 elif frame.f_lineno <= tops.get(frame, 0) or late > 200:
-                    self.outcome.line = line_in([(frame, frame.f_lineno)])
+                    self.outcome.line = process.line_in([(frame, frame.f_lineno)])
                     raise _Stop
             return trace
 
         tracer, numbers = sys.gettrace(), random.getstate()
-        listeners.append(self.receive)
+        process.listeners.append(self.receive)
         try:
             sys.settrace(trace)
             with suppress(_Stop):
-                perform(work, arguments)
+                process.perform(work, arguments)
         finally:
             sys.settrace(tracer)
-            listeners.pop()
+            process.listeners.pop()
             random.setstate(numbers)
-        self.outcome.yielded = [unpack(value)[0] for value in self.outcome.yielded]
-        self.outcome.unchecked = f"{why}, {UNCHECKED}"
-        return self.outcome
+        self.outcome.unchecked = (
+            f"{why}, so another hash seed, and state that tasks share, were not fully checked."
+        )
+        return self._finished()
 
 
-def _family(process: Any) -> list[Any]:
+def _family(first: Any) -> list[Any]:
     """On Windows, the python.exe of a virtual environment only starts the real one."""
     import psutil
 
     with suppress(psutil.Error):
-        return [process, *process.children(recursive=True)]
+        return [first, *first.children(recursive=True)]
     return []
 
 
-def _usage(process: Any) -> Iterator[tuple[float, int]]:
+def _usage(first: Any) -> Iterator[tuple[float, int]]:
     """The seconds spent since the last look, and the most memory that one of the family holds.
 
     Waiting for a core on a busy machine is not time spent. Only Linux tells that from sleeping.
@@ -189,7 +187,7 @@ def _usage(process: Any) -> Iterator[tuple[float, int]]:
     worked, last = dict[int, float](), time.monotonic()
     for look in count():
         if look % 5 == 0:
-            family = _family(process)
+            family = _family(first)
         seconds, memory, running = 0.0, 0, False
         for one in family:
             with suppress(psutil.Error), one.oneshot():
@@ -197,4 +195,4 @@ def _usage(process: Any) -> Iterator[tuple[float, int]]:
                 seconds, memory = max(seconds, worked[one.pid] - before), max(memory, one.memory_info().rss)
                 running |= psutil.LINUX and one.status() in (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
         before, last = last, time.monotonic()
-        yield seconds if running else min(last - before, 1), memory  # A laptop may have slept.
+        yield seconds if running else min(last - before, LONGEST_PAUSE), memory

@@ -3,11 +3,12 @@
 import copy
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import Any, NamedTuple, TypeVar
 
 from mrlab import CombineFileInputFormat, CombineFileSplit, FileInputFormat, FileSplit, Job
 from mrlab.formats.readers import read_split
+from mrlab.formats.splits import Split
 from mrlab.job.inputs import split_inputs
 from mrlab.runtime.plan import task_context
 from mrlab.runtime.sending import pack, unpack
@@ -24,6 +25,16 @@ class Piece(NamedTuple):
     combined: bool
     splitable: bool
     """Whether Hadoop might cut it. NLineInputFormat or a minimum size promises which records stay together."""
+
+    @property
+    def has_own_reader(self) -> bool:
+        return not type(self.format).create_record_reader.__module__.startswith("mrlab.")
+
+    def could_join(self, earlier: "Piece") -> bool:
+        """Whether a larger split size would make one piece of the two."""
+        ours, theirs = self.split, earlier.split
+        follows = (ours.path, ours.input) == (theirs.path, theirs.input) and ours.start > theirs.start
+        return follows and self.splitable and not self.combined
 
 
 class Record(NamedTuple):
@@ -62,67 +73,61 @@ def spread(items: Sequence[T], count: int) -> Sequence[T]:
 
 def tasks_of(records: list[Record], splits: str) -> list[list[Record]]:
     """The records of each map task. `splits` is "own", "larger", "smaller" or "smallest"."""
-    numbers = range(len(records))
-    cuts = {"smaller": [len(records) // 3 + 1], "smallest": [1, *spread(numbers, 8)]}.get(splits, [])
+    cuts = {"smaller": [len(records) // 3 + 1], "smallest": [1, *spread(range(len(records)), 8)]}
     tasks = [records[:1]]
-    for number, before, record in zip(numbers[1:], records, records[1:]):
+    for number, (before, record) in enumerate(pairwise(records), 1):
         piece, last = record.piece, before.piece
         if piece.task == last.task:
-            starts = number in cuts and (piece.splitable or piece is not last)
+            starts = number in cuts.get(splits, []) and (piece.splitable or piece is not last)
         else:
-            same_file = (piece.split.path, piece.split.input) == (
-                last.split.path,
-                last.split.input,
-            ) and piece.split.start > last.split.start
-            starts = not (splits == "larger" and piece.splitable and same_file and not piece.combined)
+            starts = not (splits == "larger" and piece.could_join(last))
         if starts:
             tasks.append([])
         tasks[-1].append(record)
     return tasks
 
 
+def replaying(records: list[Record], splits: str) -> FileInputFormat:
+    """The records' own format, but that it gives just these whatever the input, in the tasks of `tasks_of`."""
+    format = copy.copy(records[0].piece.format)
+    given = _Given(_splits_of(records, splits))
+    vars(format).update(get_splits=given, create_record_reader=_read_again, stored_types=_stored_types)
+    return format
+
+
 @dataclass(frozen=True, repr=False)
 class _Replayed(FileSplit):
+    """A split that carries its records."""
+
     records: bytes = field(default=b"", compare=False)
     types: Any = field(default=None, compare=False)
 
 
-def splits_of(records: list[Record], splits: str) -> Iterator[Any]:
-    """A split for each task, which carries its records. "moved" gives the same tasks longer splits."""
+def _splits_of(records: list[Record], splits: str) -> Iterator[Split]:
+    """Here `splits` may also be "moved": the job's own tasks, whose splits say that they are a byte longer."""
     begun = set()
     for task in tasks_of(records, splits):
         parts = []
-        for _, of_file in groupby(task, lambda record: record.piece.split.path):
+        for path, of_file in groupby(task, lambda record: record.piece.split.path):
             some = list(of_file)
-            split = some[0].piece.split
+            split, format = some[0].piece.split, some[0].piece.format
+            # The later part of a split that was cut starts just before its first record.
             start = max(split.start + 1, some[0].offset - 1) if id(split) in begun else split.start
             begun.add(id(split))
-            packed = pack([[record.key, record.value] for record in some])
             length = some[-1].piece.split.end - start + (splits == "moved")
-            types = some[0].piece.format.stored_types(split)
-            parts.append(
-                _Replayed(
-                    split.path, start, length, split.name, records=packed, types=types, input=split.input
-                )
-            )
+            packed, types = pack([[record.key, record.value] for record in some]), format.stored_types(split)
+            parts.append(_Replayed(path, start, length, split.name, False, packed, types, input=split.input))
         yield CombineFileSplit(tuple(parts)) if task[0].piece.combined else parts[0]
 
 
-def replaying(format: FileInputFormat, splits: list[Any]) -> FileInputFormat:
-    """The same format, but that it gives these splits whatever the input."""
-    format = copy.copy(format)
-    vars(format).update(
-        get_splits=_Given(splits), create_record_reader=_read_again, stored_types=_stored_types
-    )
-    return format
+class _Given(list[Split]):
+    """Stands in for `get_splits`. A copy is empty, as a task needs only its own split."""
 
-
-class _Given(list[Any]):
-    def __call__(self, files: Any) -> list[Any]:
+    def __call__(self, files: Any) -> list[Split]:
         return self
 
     def __reduce__(self) -> Any:
-        return _Given, ()  # A task needs only its own split.
+        return _Given, ()
 
 
 def _stored_types(split: Any) -> Any:

@@ -5,7 +5,7 @@ from collections import Counter
 from itertools import pairwise
 
 from mrlab import HashPartitioner, InlineText, Job, Mapper, Reducer
-from mrlab.diagnosis.examine import OTHER_PROCESSES, TIME_LIMIT, _examine
+from mrlab.diagnosis.examine import TIME_LIMIT, examine
 from mrlab.judge.apart import HASH_SEED
 from mrlab.judge.process import call_in, other_process
 
@@ -21,7 +21,7 @@ READINGS = "".join(
 
 def examined(job, inputs):
     """As `diagnose`, but all tests use the same processes, which are most of its time."""
-    return call_in(other_process(HASH_SEED), _examine, job, inputs, OTHER_PROCESSES, TIME_LIMIT)[0]
+    return call_in(other_process(HASH_SEED), examine, job, inputs, TIME_LIMIT)[0]
 
 
 def report_on(text=TEXT, **options):

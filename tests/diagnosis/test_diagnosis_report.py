@@ -73,7 +73,7 @@ def test_the_page_keeps_data_as_text_and_holds_no_paths(tmp_path):
     (tmp_path / "a&b.txt").write_text("".join(f"{attack},1,{n}\n" for n in (1, 2, 6)), "utf-8")
     html = diagnose(Job(mapper=temperatures, combiner=mean, reducer=mean), tmp_path)._repr_html_()
     page = BeautifulSoup(html, "html.parser")
-    assert {tag.name for tag in page.find_all()} == {"div", "b"}
+    assert {tag.name for tag in page.find_all()} == {"div", "b", "pre"}
     assert f"('{attack}', 2.5)" in page.text
     assert "a&b.txt" in page.text
     assert tmp_path.name not in html

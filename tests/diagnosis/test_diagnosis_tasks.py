@@ -148,6 +148,13 @@ def test_a_total_left_for_the_reducer_is_found_after_a_run_has_filled_it():
     assert [finding.stage for finding in examined(job, InlineText(TEXT)).findings] == ["reducer"]
 
 
+def test_state_is_found_in_the_second_of_two_lambdas_on_a_line():
+    ids = {}
+    job = Job(reducer=lambda k, v: [(k, 1)], mapper=lambda at, line: [(ids.setdefault(at, len(ids)), line)])
+    job.run(InlineText(TEXT))
+    assert [finding.kind for finding in examined(job, InlineText(TEXT)).findings] == ["leaked-state"]
+
+
 def test_the_finding_names_the_state():
     assert "`seen`" in report_on(**with_closure()).findings[0].detail
 
@@ -186,6 +193,7 @@ VARYING = [
     lambda: float(np.random.rand()),
     lambda: str(uuid.uuid4()),
     time.time,
+    lambda: 1e9 + time.perf_counter() / 1000,  # The attempts differ by less than a sum's rounding might.
     lambda: int(time.time()),
     lambda: datetime.datetime.now().strftime("%H:%M:%S"),
     lambda: hash("text") % 2,

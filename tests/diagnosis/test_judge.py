@@ -15,7 +15,7 @@ import pytest
 from diagnosed import TEXT, add, words
 
 from mrlab import InlineText, Job, Mapper, diagnose
-from mrlab.judge import Bench, apart, disagreement
+from mrlab.judge import Bench, apart, differences
 
 
 def endless():
@@ -129,7 +129,9 @@ def test_what_cannot_be_sent_is_run_here():
 def started(tmp_path):
     """A program whose endless work has begun, and every process that it has made."""
     code = (
-        "import pathlib, subprocess, sys\n"
+        "import pathlib, signal\n"
+        # A shell's background job starts with interrupts ignored.
+        "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
         "from mrlab.judge import apart\n"
         "from mrlab.judge.process import other_process\n"
         "def work():\n"
@@ -215,7 +217,7 @@ def test_a_job_is_right_only_under_every_schedule():
 
     def kinds(jobs, text):
         for job in jobs:
-            found = disagreement(job, text)
+            found = next(differences(Bench(job, text)), None)
             yield found and found.kind
 
     def code(word):

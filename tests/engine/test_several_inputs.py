@@ -26,8 +26,8 @@ from mrlab import (
     diagnose,
     read_sequence_file,
 )
-from mrlab.judge import Bench, disagreement
-from mrlab.judge.bench import Schedule
+from mrlab.judge import Bench, differences
+from mrlab.judge.schedule import Schedule
 
 ORDERS, NAMES = InlineText({"orders": "1,jam\n2,tea\n1,egg\n"}), InlineText({"names": "1\tAnn\n2\t波\n"})
 
@@ -121,8 +121,8 @@ def test_the_judge_runs_each_input_with_its_own_mapper():
     def name_first(number, tagged):
         yield number, next(tagged)[1]
 
-    assert disagreement(Job(reducer=join), BOTH) is None
-    assert disagreement(Job(reducer=name_first), BOTH).kind == "value-order"
+    assert list(differences(Bench(Job(reducer=join), BOTH))) == []
+    assert next(differences(Bench(Job(reducer=name_first), BOTH))).kind == "value-order"
 
 
 def test_the_judge_keeps_each_inputs_own_types():
