@@ -118,7 +118,6 @@ def main():
         for name, cell, control, picture in cases:
             times = timings(lab.run(JOB, cell), control, picture, moves)
             print(f"| {name} | {control} | {statistics.median(times):.0f} | {max(times):.0f} |", flush=True)
-            lab.close_pages()
 
 
 if __name__ == "__main__":

@@ -38,7 +38,7 @@ if TYPE_CHECKING:
 def job(data: Any = None, job: Job | None = None) -> View:
     """The whole job, to step through: what a `Run` shows as a cell's last value."""
     subject = _counted(data, job, 2)
-    return views.job_view(subject.given or subject.job.run(subject.inputs))
+    return views.JobView(subject.given or subject.job.run(subject.inputs))
 
 
 def splits(

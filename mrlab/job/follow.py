@@ -17,6 +17,11 @@ from mrlab.runtime.watch import Watch
 from mrlab.trace.follower import EVERY_GROUP, Follower, Pairs, Wanted, is_wanted, token
 from mrlab.trace.model import Trace
 
+INPUT_CHANGED = "The input has changed since the run."
+CODE_CHANGED = (
+    "The job now gives another answer: its code or a variable that it reads has changed, or it is random."
+)
+
 
 @dataclass
 class Leg:
@@ -26,7 +31,7 @@ class Leg:
     trace: Trace
     """Of the job run again, in which each task has what it `noted`."""
     changed: str
-    """What is no longer as it was in the run: "input", "code", or nothing."""
+    """A sentence, if anything is no longer as it was in the run."""
     earlier: dict[Path, Run]
     """The input files that are an earlier run's output."""
 
@@ -62,7 +67,7 @@ def _leg(run: Run, wanted: Wanted, key: Any) -> Leg:
     )
     follower = Follower(run.job, wanted, {EVERY_GROUP} if is_top_ten else guess, str(key))
     again = run_again(run.job, run.inputs, follower)
-    changed = "" if gives_the_same(run, again) and _wrote_the_same(run, again, wanted) else "code"
+    changed = change_since(run, again) or ("" if _wrote_the_same(run, again, wanted) else CODE_CHANGED)
     reduces = [task.noted for task in again.trace.reduces]
     followed = set().union(*(noted.followed for noted in reduces))
     is_written = any(noted.written.count for noted in reduces)
@@ -76,7 +81,7 @@ def _leg(run: Run, wanted: Wanted, key: Any) -> Leg:
             first.noted.steps = task.noted.steps
             task.noted, task.parts, task.routes = first.noted, first.parts, first.routes
     earlier = {path: one for one in _runs_in(run.inputs) for path in one.sequence_files()[0]}
-    return Leg(run, again.trace, "input" if again.trace.files != run.drawn_trace.files else changed, earlier)
+    return Leg(run, again.trace, changed, earlier)
 
 
 def run_again(job: Any, inputs: Any, watch: Watch | None = None) -> Run:
@@ -86,8 +91,8 @@ def run_again(job: Any, inputs: Any, watch: Watch | None = None) -> Run:
     return run
 
 
-def gives_the_same(run: Run, again: Run) -> bool:
-    """Whether two runs agree in their counts, their samples, and every record if both were traced."""
+def change_since(run: Run, again: Run) -> str:
+    """A sentence, unless two runs agree in their files, counts and samples, and every record if both were traced."""
 
     def answer(trace: Trace) -> Any:
         tasks = [
@@ -97,7 +102,9 @@ def gives_the_same(run: Run, again: Run) -> bool:
         both = run.drawn_trace.complete and again.trace.complete
         return tasks, [repr((record.key, record.value)) for record in trace.records if both]
 
-    return answer(run.drawn_trace) == answer(again.trace)
+    if again.trace.files != run.drawn_trace.files:
+        return INPUT_CHANGED
+    return "" if answer(run.drawn_trace) == answer(again.trace) else CODE_CHANGED
 
 
 def _wrote_the_same(run: Run, again: Run, wanted: Wanted) -> bool:

@@ -5,7 +5,7 @@ mapper, combiner or reducer makes new records, whose `parents` are the inputs of
 """
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import groupby
@@ -15,7 +15,7 @@ from typing import Any
 from mrlab.errors import MRLabError
 from mrlab.formats.listing import InputFile
 from mrlab.formats.readers import Place
-from mrlab.formats.splits import Split
+from mrlab.formats.splits import FileSplit, Split
 from mrlab.io.writables import Types
 from mrlab.runtime.counters import Counters
 from mrlab.runtime.watch import Sample
@@ -132,6 +132,20 @@ class TaskTrace:
         return not self.routes or bool(re.match(r"part-[mr]-\d", list(self.parts)[self.routes[number]]))
 
     @property
+    def pieces(self) -> Sequence[FileSplit]:
+        """What a map task reads, of one file or of several."""
+        return self.split.pieces if self.split else ()
+
+    @property
+    def given(self) -> int:
+        """How many records went into its mapper or reducer."""
+        return self.counters["MAP_INPUT_RECORDS" if self.split else "REDUCE_INPUT_RECORDS"]
+
+    @property
+    def number(self) -> int:
+        return int(self.id[2:])
+
+    @property
     def yielded(self) -> int:
         """How many pairs its mapper or reducer yielded."""
         return sum(self.parts.values()) or self.counters["MAP_OUTPUT_RECORDS"]
@@ -153,6 +167,12 @@ class Trace:
     def outputs(self) -> Ids:
         """The job's output records, part by part."""
         return [id for task in self.reduces or self.maps for id in task.outputs]
+
+    @property
+    def maps_in_file_order(self) -> list[TaskTrace]:
+        """Hadoop numbers map tasks longest split first."""
+        order = {file.path: number for number, file in enumerate(self.files)}
+        return sorted(self.maps, key=lambda task: [(order.get(p.path, 0), p.start) for p in task.pieces[:1]])
 
     def sources(self, key: Any) -> list[tuple[Path, int]]:
         """The path and offset of each input record behind an output key."""

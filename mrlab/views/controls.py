@@ -22,7 +22,7 @@ def slider(name: str, value: int, low: int, high: int) -> Control:
 
 def ladder(name: str, value: Any, options: Iterable[Any] | Mapping[str, Any]) -> Control:
     """A slider over a list of values, or over a dict of them by label."""
-    return _dressed(ipywidgets.SelectionSlider, name, "255px", options=_listed(options), value=value)
+    return _dressed(ipywidgets.SelectionSlider, name, "255px", options=options, value=value)
 
 
 def size_label(size: int) -> str:
@@ -40,7 +40,7 @@ def size_label(size: int) -> str:
 
 def choice(name: str, value: Any, options: Iterable[Any] | Mapping[str, Any]) -> Control:
     """A menu of values, or of a dict of them by label."""
-    return _dressed(ipywidgets.Dropdown, name, "max-content", options=_listed(options), value=value)
+    return _dressed(ipywidgets.Dropdown, name, "max-content", options=options, value=value)
 
 
 def toggle(name: str, value: bool) -> Control:
@@ -53,10 +53,6 @@ def textbox(name: str, value: str, rows: int = 1) -> Control:
     return _dressed(ipywidgets.Textarea, name, "auto", value=value, rows=rows)
 
 
-def _listed(options: Iterable[Any] | Mapping[str, Any]) -> list[Any]:
-    return list(options.items() if isinstance(options, Mapping) else options)
-
-
 def pace(controls: Iterable[Control], input_size: int) -> None:
     """On more than a little input, a control redraws when it is let go, and not all along its way."""
     for control in controls:
@@ -66,7 +62,8 @@ def pace(controls: Iterable[Control], input_size: int) -> None:
 def positions(control: Control) -> list[Any]:
     """Every value that a control can be moved to. For a text box, that is its text and no text."""
     if hasattr(control, "options"):
-        return [option[1] if isinstance(option, tuple) else option for option in control.options]
+        options = control.options.items() if isinstance(control.options, Mapping) else control.options
+        return [option[1] if isinstance(option, tuple) else option for option in options]
     if hasattr(control, "max"):
         return list(range(control.min, control.max + 1))
     return [False, True] if isinstance(control.value, bool) else [control.value, ""]

@@ -4,26 +4,23 @@ Partitions take Okabe and Ito's colours for colour blindness, with a darker yell
 eight, so a partition always shows its number too.
 """
 
+from itertools import product
+
 _PARTITIONS = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#d9c81e", "#999999"]
-_PAPER = "#ffffff", "#111111"
 
 
 def _tints(colour: str) -> tuple[str, str]:
-    """The colour thinned with each theme's paper, so that ink can be read on it."""
-    light, dark = (
-        "#" + bytes(round(c * share + p * (1 - share)) for c, p in zip(*map(_rgb, (colour, paper)))).hex()
-        for paper, share in zip(_PAPER, (0.18, 0.32))
-    )
-    return light, dark
+    """The colour thinned with each theme's paper, which is a grey, so that ink can be read on it."""
 
+    def thinned(share: float, grey: int) -> str:
+        return "#" + bytes(round(c * share + grey * (1 - share)) for c in bytes.fromhex(colour[1:])).hex()
 
-def _rgb(colour: str) -> bytes:
-    return bytes.fromhex(colour[1:])
+    return thinned(0.18, 0xFF), thinned(0.32, 0x11)
 
 
 COLOURS: dict[str, tuple[str, str]] = {
     "none": ("none", "none"),
-    "paper": _PAPER,
+    "paper": ("#ffffff", "#111111"),
     "panel": ("#f3f5f8", "#1e2228"),
     "shade": ("#e1e6ec", "#323841"),
     "line": ("#b4bdc9", "#59626f"),
@@ -35,11 +32,16 @@ COLOURS: dict[str, tuple[str, str]] = {
     "bad": ("#b3261e", "#ff9d94"),
     "bad-tint": _tints("#e0483e"),
     "mark": ("#ffe680", "#665200"),
-    "white": ("#ffffff", "#ffffff"),
+    "white": ("#fefefe", "#fefefe"),
     "black": ("#000000", "#000000"),
     **{f"p{number}": (colour, colour) for number, colour in enumerate(_PARTITIONS)},
     **{f"t{number}": _tints(colour) for number, colour in enumerate(_PARTITIONS)},
 }
+"""A dark page knows a colour by its light value, so "white" must differ from "paper"."""
+
+
+def light(name: str) -> str:
+    return COLOURS[name][0]
 
 
 def solid(partition: int | None) -> str:
@@ -59,8 +61,9 @@ def on_solid(partition: int | None) -> str:
 
 def page_css() -> str:
     """Every colour as a variable inside `.mr-live`: dark in a dark JupyterLab or VS Code, or a saved page."""
-    light, dark = (";".join(f"--{name}:{both[theme]}" for name, both in COLOURS.items()) for theme in (0, 1))
+    day, night = (";".join(f"--{name}:{both[theme]}" for name, both in COLOURS.items()) for theme in (0, 1))
+    paints = product(["fill", "stroke"], COLOURS)
     return (
-        f".mr-live{{{light}}}:is([data-jp-theme-light=false],.vscode-dark) .mr-live{{{dark}}}"
-        f"@media(prefers-color-scheme:dark){{.mr-page.mr-live,.mr-page .mr-live{{{dark}}}}}"
-    )
+        f".mr-live{{{day}}}:is([data-jp-theme-light=false],.vscode-dark) .mr-live{{{night}}}"
+        f"@media(prefers-color-scheme:dark){{.mr-page.mr-live,.mr-page .mr-live{{{night}}}}}"
+    ) + "".join(f".mr-live [{how}='{light(name)}']{{{how}:var(--{name})}}" for how, name in paints)

@@ -16,7 +16,7 @@ from mrlab.formats.input_formats import TextInputFormat
 from mrlab.formats.partitioners import TotalOrderPartitioner
 from mrlab.io.types import writable_of
 from mrlab.io.widening import keep
-from mrlab.job.follow import gives_the_same, run_again
+from mrlab.job.follow import change_since, run_again
 from mrlab.job.inputs import InlineRecords, InlineText, Inputs, TypedInput, lasting, ready_for, split_inputs
 from mrlab.job.job import Job
 from mrlab.job.run import Run
@@ -26,10 +26,6 @@ from mrlab.trace.model import Trace
 from mrlab.views import cells, editing
 
 SAMPLED_RECORDS = 1000
-CHANGED = (
-    "The controls are not all that changed: with its first settings, the job now gives another answer too. Its "
-    "code, a variable that it reads or its input has changed, or it is random. Run the job and this cell again."
-)
 _OF_FORMAT = "max_split_size", "min_split_size", "block_size", "lines_per_split"
 _LIKE_A_PATH = re.compile(r"\S+|.*[/\\].*|.*\.\w{1,8}")
 """One line that is a single word, or has a slash, or ends like a file's name."""
@@ -49,7 +45,7 @@ class _FirstRun:
 
     run: Run | None = None
     checked_at: Any = None
-    repeats = True
+    change = ""
 
     def check(self, run: Run) -> None:
         first = self.run = self.run or run
@@ -57,9 +53,9 @@ class _FirstRun:
             return
         now = cells.moment(first.job), split_inputs(first.inputs, first.job).files
         if now != self.checked_at:
-            self.checked_at, self.repeats = now, gives_the_same(first, run_again(first.job, first.inputs))
-        if not self.repeats:
-            warnings.warn(CHANGED, stacklevel=2)
+            self.checked_at, self.change = now, change_since(first, run_again(first.job, first.inputs))
+        if self.change:
+            warnings.warn(f"The controls are not all that changed. {self.change} Run it again.", stacklevel=2)
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from mrlab.views import palette
+from mrlab.views.palette import light, on_solid, solid, tint
 from mrlab.views.text import clip, clip_among, label, visible, width, wrap
 
 WIDTH = 960
@@ -15,21 +15,10 @@ SIZE = 15
 CHIP = 22
 """The height of a record."""
 
-_RULES = [
-    "text{white-space:pre}", ".b{font-weight:700}", ".middle{text-anchor:middle}", ".end{text-anchor:end}",
-    ".m{font-family:Menlo,Consolas,'DejaVu Sans Mono',monospace}",
-]  # fmt: skip
-
-
-def style_sheet(paints: Iterable[tuple[str, str]], live: bool) -> str:
-    """The classes that a picture uses. A paint is "fill" or "stroke", and a colour's name.
-
-    A live picture follows the page's theme. A still has plain light colours, which slide programs know.
-    """
-    colour = {name: f"var(--{name})" if live else light for name, (light, _) in palette.COLOURS.items()}
-    rules = _RULES + [f".{how[0]}{name}{{{how}:{colour[name]}}}" for how, name in paints]
-    font = f"font-size:{SIZE}px;font-family:Arial,Helvetica,'Liberation Sans',sans-serif"
-    return f".mr{{{font};fill:{colour['ink']}}}" + "".join(".mr " * live + rule for rule in rules)
+FONTS = (
+    ".mr text{white-space:pre;font-family:Arial,Helvetica,'Liberation Sans',sans-serif}"
+    ".mr .m{font-family:Menlo,Consolas,'DejaVu Sans Mono',monospace}.mr .b{font-weight:700}"
+)
 
 
 def badge_width(partition: int | None) -> int:
@@ -42,6 +31,12 @@ def _n(number: float) -> str:
 
 def _escaped(text: str) -> str:
     return html.escape(visible(text), quote=False)
+
+
+def _paint(fill: str, stroke: str | None = None, thick: float = 1, dashed: bool = False) -> str:
+    """Light colours, as plain attributes, which slide programs know. A live page's style sheet themes them."""
+    outline = f" stroke='{light(stroke)}' stroke-width='{_n(thick)}'" if stroke else ""
+    return f" fill='{light(fill)}'" + outline + " stroke-dasharray='4 3'" * dashed
 
 
 class _Text(NamedTuple):
@@ -65,7 +60,6 @@ class Svg:
         self.title, self.width = visible(title), width
         self.height: float = 0
         self._parts: list[str | _Text] = []
-        self._paints = {("fill", "paper")}
 
     @property
     def texts(self) -> list[str]:
@@ -91,18 +85,16 @@ class Svg:
     ) -> None:  # fmt: skip
         corners = f" rx='{_n(radius)}'" if radius else ""
         box = f"x='{_n(x)}' y='{_n(y)}' width='{_n(max(w, 0))}' height='{_n(max(h, 0))}'{corners}"
-        self._add(f"<rect {box}{self._paint(fill, stroke, thick, dashed)}/>", y + h)
+        self._add(f"<rect {box}{_paint(fill, stroke, thick, dashed)}/>", y + h)
 
     def path(
-        self, d: str, stroke: str | None = "line", fill: str = "none",
-        *, thick: float = 1, dashed: bool = False, bottom: float = 0,
+        self, d: str, stroke: str | None = "line", fill: str = "none", *, thick: float = 1, dashed: bool = False
     ) -> None:  # fmt: skip
-        """Any shape. `bottom` is its lowest point, if the picture must grow for it."""
-        self._add(f"<path d='{html.escape(d)}'{self._paint(fill, stroke, thick, dashed)}/>", bottom)
+        """Any shape. The picture does not grow for it."""
+        self._parts.append(f"<path d='{html.escape(d)}'{_paint(fill, stroke, thick, dashed)}/>")
 
     def line(self, x1: float, y1: float, x2: float, y2: float, stroke: str = "line", **style: Any) -> None:
-        d = f"M{_n(x1)} {_n(y1)}L{_n(x2)} {_n(y2)}"
-        self.path(d, stroke, bottom=max(y1, y2), **style)
+        self.path(f"M{_n(x1)} {_n(y1)}L{_n(x2)} {_n(y2)}", stroke, **style)
 
     def text(
         self, x: float, y: float, text: str, fill: str = "ink", *, size: float = SIZE,
@@ -112,11 +104,10 @@ class Svg:
         to_edge = {"start": self.width - x, "middle": 2 * min(x, self.width - x), "end": x}[anchor]
         text, font = visible(text), (size, mono, bold)
         clipped = clip(text, to_edge if room is None else room, *font)
-        classes = ["m"] * mono + ["b"] * bold + [anchor] * (anchor != "start")
-        paint = self._paint(None if fill == "ink" else fill, classes=classes)
-        sized = f" font-size='{_n(size)}'" if size != SIZE else ""
-        place = f"x='{_n(x)}' y='{round(y + 0.35 * size)}'"
-        self._add(_Text(place + sized + paint, text, clipped, font, anchor), y + 0.6 * size)
+        classes = " ".join(["m"] * mono + ["b"] * bold)
+        given = f"x='{_n(x)}' y='{round(y + 0.35 * size)}' font-size='{_n(size)}'{_paint(fill)}"
+        given += f" text-anchor='{anchor}'" * (anchor != "start") + f" class='{classes}'" * bool(classes)
+        self._add(_Text(given, text, clipped, font, anchor), y + 0.6 * size)
         return width(clipped, *font)
 
     def paragraph(
@@ -132,35 +123,24 @@ class Svg:
     def badge(self, x: float, y: float, partition: int, h: float = CHIP) -> float:
         """A partition's number on its colour, with its top left at (x, y). Returns its width."""
         w = badge_width(partition)
-        self.rect(x, y, w, h, palette.solid(partition), radius=3)
-        ink = palette.on_solid(partition)
+        self.rect(x, y, w, h, solid(partition), radius=3)
+        ink = on_solid(partition)
         self.text(x + w / 2, y + h / 2, str(partition), ink, size=12, anchor="middle", bold=True)
         return w
 
     def chip(
-        self, x: float, y: float, w: float, key: Any, *value: Any,
-        partition: int | None = None, h: float = CHIP, size: float = 14,
+        self, x: float, y: float, w: float, *pair: Any,
+        partition: int | None = None, h: float = CHIP, size: float = 14, outlined: bool = True,
     ) -> None:  # fmt: skip
         """A record: its partition if it has one, its key, and at the right its value if one is given."""
-        self.rect(x, y, w, h, palette.tint(partition), palette.solid(partition), radius=3)
+        self.rect(x, y, w, h, tint(partition), solid(partition) if outlined else None, radius=3)
         taken = 0 if partition is None else self.badge(x, y, partition, h)
-        self.pair(x + taken + 4, y + h / 2, w - taken - 8, key, *value, size=size)
-
-    def more(self, x: float, y: float, w: float, text: str, partition: int | None = None) -> None:
-        """A dashed box, which stands for what is not drawn."""
-        h = CHIP - 1
-        self.rect(x, y, w, h, palette.tint(partition), palette.solid(partition), dashed=True, radius=3)
-        taken = 0 if partition is None else self.badge(x, y, partition, h)
-        ink, middle = "ink" if taken else "muted", x + (w + taken) / 2
-        self.text(middle, y + h / 2, text, ink, size=14, anchor="middle", room=w - taken - 2)
-
-    def pair(self, x: float, y: float, w: float, key: Any, *value: Any, size: float = 14) -> None:
-        """A key in bold at the left, and any value at the right. If room is short, each gets its share."""
-        key = label(key)
+        x, y, w = x + taken + 4, y + h / 2, w - taken - 8
+        key, *value = [label(side) for side in pair] or [""]
         if value:
             room = w - width(key, size, True) - 6
             room = room if room > w / 5 else w * 0.4  # A key stays whole if the value still has some room.
-            w -= 5 + self.text(x + w, y, label(value[0]), size=size, room=room, anchor="end", mono=True)
+            w -= 5 + self.text(x + w, y, value[0], size=size, room=room, anchor="end", mono=True)
         self.text(x, y, key, size=size, room=w, mono=True, bold=bool(value))
 
     @contextmanager
@@ -183,9 +163,8 @@ class Svg:
     def markup(self, still: bool = False) -> str:
         """The live picture takes its style from the page. A still carries its own, and takes no clicks."""
         # A new style sheet at each redraw would make the browser restyle the whole notebook.
-        body = [f"<style>{style_sheet(sorted(self._paints), live=False)}</style>"] * still
         w, h, texts = _n(self.width), _n(self.height), iter(self.texts)
-        body.append(f"<rect width='{w}' height='{h}' class='fpaper'/>")
+        body = [f"<style>{FONTS}</style>" * still, f"<rect width='{w}' height='{h}'{_paint('paper')}/>"]
         for part in self._parts:
             if isinstance(part, str):
                 body += [] if still and part.startswith(("<g", "</g")) else [part]
@@ -212,18 +191,3 @@ class Svg:
     def _add(self, part: str | _Text, bottom: float) -> None:
         self._parts.append(part)
         self.height = max(self.height, round(bottom + 8))
-
-    def _paint(
-        self, fill: str | None, stroke: str | None = None, thick: float = 1, dashed: bool = False,
-        classes: Iterable[str] = (),
-    ) -> str:  # fmt: skip
-        paints = [(how, name) for how, name in (("fill", fill), ("stroke", stroke)) if name]
-        if unknown := {name for _, name in paints} - palette.COLOURS.keys():
-            raise ValueError(f"{unknown} is not among the palette's colours: {', '.join(palette.COLOURS)}.")
-        self._paints.update(paints)
-        names = " ".join([*classes, *(how[0] + name for how, name in paints)])
-        return (
-            (f" class='{names}'" if names else "")
-            + (f" stroke-width='{_n(thick)}'" if thick != 1 else "")
-            + (" stroke-dasharray='4 3'" if dashed else "")
-        )

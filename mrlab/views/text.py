@@ -134,6 +134,15 @@ def wrap(text: str, room: float, size: float = 15, mono: bool = False, most: int
     return [*lines, text]
 
 
+def spoken(*sides: Any) -> str:
+    """A key, or a pair in brackets, short enough for a sentence."""
+    texts = [
+        ("“{}”" if isinstance(one, str) and one.strip() else "{}").format(clip(label(one), 200))
+        for one in sides
+    ]
+    return texts[0] if len(texts) == 1 else f"({', '.join(texts)})"
+
+
 def listed(items: Sequence[Any], most: int = 8, say: Callable[[Any], str] = str) -> str:
     """
     >>> listed("ab"), listed("abcde", 2, str.upper)

@@ -45,7 +45,7 @@ function render({ model, el }) {
     const view = el.closest(".mr-view");
     if (!view) return;
     view.onpaste = (event) => view.classList.toggle("mr-lost-cr", event.clipboardData.getData("text").includes("\r"));
-    if (model.get("has_still") && (still ??= stillBefore(view))) still.hidden = true;
+    if ((still ??= stillBefore(view))) still.hidden = true;
   });
   placed.observe(el);
   return () => {

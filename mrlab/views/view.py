@@ -8,7 +8,6 @@ import weakref
 from collections.abc import Callable, Iterator
 from contextlib import redirect_stderr
 from importlib.resources import files
-from itertools import product
 from typing import Any, Self
 
 import anywidget
@@ -20,8 +19,8 @@ from mrlab.errors import MRLabError, brief, did_you_mean
 from mrlab.io.paths import local_path, writing
 from mrlab.views import cells
 from mrlab.views.controls import Control, positions
-from mrlab.views.palette import COLOURS, page_css
-from mrlab.views.svg import Svg, style_sheet
+from mrlab.views.palette import page_css
+from mrlab.views.svg import FONTS, Svg
 from mrlab.views.text import visible
 
 # A saved widget does not reopen, so a still goes before it, which view.js hides while the widget lives.
@@ -37,8 +36,7 @@ def asset(name: str) -> str:
     return files("mrlab.views").joinpath(name).read_text(encoding="utf-8")
 
 
-_PAINTS = style_sheet(product(["fill", "stroke"], COLOURS), live=True)
-STYLE = page_css() + _PAINTS + asset("view.css") + asset("job/player.css")
+STYLE = page_css() + FONTS + asset("view.css") + asset("job/player.css")
 
 
 class Canvas(anywidget.AnyWidget):
@@ -47,7 +45,6 @@ class Canvas(anywidget.AnyWidget):
     _esm = asset("job/player.js") + asset("view.js")
     _css = STYLE
     scene: Any = traitlets.Dict().tag(sync=True)
-    has_still = traitlets.Bool().tag(sync=True)
     view: Any = traitlets.Any()
 
 
@@ -82,7 +79,7 @@ class View:
         self.warning = ""
         """What was noticed during the last redraw, such as that the job's code has changed."""
         self._canvases: weakref.WeakSet[Canvas] = weakref.WeakSet()
-        self._message = ipywidgets.HTML(layout={"display": "none"}).add_class("mr-error")
+        self._message = ipywidgets.HTML().add_class("mr-error")
         # ipywidgets keeps a widget until it is closed, so the controls must not keep the view and its runs.
         view = weakref.proxy(self)
         for control in controls.values():
@@ -118,17 +115,15 @@ class View:
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the current picture as an SVG file, for slides."""
         if local_path(path).suffix.lower() != ".svg":
-            raise MRLabError(
-                f"A picture is saved as SVG. Give a name like 'sort.svg', not {brief(str(path))}."
-            )
+            raise MRLabError(f"A picture is saved as SVG, so end its name with .svg: {brief(str(path))}.")
         if self.error:
             raise MRLabError(f"There is no picture for the controls as they stand. {self.error}")
         with writing(path, "a picture that mrlab saved", b"^" + _SAVED) as file:
             file.write(_SAVED + self.picture.markup(still=True).encode())
 
-    def widget(self, has_still: bool = False) -> Any:
+    def _widget(self) -> Any:
         """The controls, with any large text box beside them, above the live picture."""
-        canvas = Canvas(scene=self.picture.scene, view=self, has_still=has_still)
+        canvas = Canvas(scene=self.picture.scene, view=self)
         canvas.on_msg(lambda canvas, values, buffers: canvas.view.set(**values))
         self._canvases.add(canvas)
         boxes = [control for control in self.controls.values() if isinstance(control, ipywidgets.Textarea)]
@@ -140,7 +135,7 @@ class View:
 
     def _redraw(self, change: Any) -> None:
         if not getattr(change.owner, "continuous_update", True):  # This may take seconds.
-            self._dim(True)
+            self._say("", "busy")
         # Jupyter would put an error, a warning or a job's progress in a log that nobody has open.
         with warnings.catch_warnings(record=True) as caught, redirect_stderr(_Progress(self._say)):
             try:
@@ -149,27 +144,21 @@ class View:
                     canvas.scene = self.picture.scene
             except Exception as error:
                 self.error = f"{type(error).__name__}: {error}"
-        self.warning = "\n".join(
-            dict.fromkeys(str(w.message) for w in caught if w.category is not ResourceWarning)
-        )
-        self._say(self.error or self.warning)
-        self._dim(bool(self.error))
-        (self._message.add_class if self.error else self._message.remove_class)("mr-failed")
+        said = (str(one.message) for one in caught if one.category is not ResourceWarning)
+        self.warning = "\n".join(dict.fromkeys(said))
+        self._say(self.error or self.warning, "failed" if self.error else "done")
 
-    def _say(self, message: str) -> None:
-        self._message.value = html.escape("\n".join(map(visible, message[:2000].splitlines())))
-        self._message.layout.display = None if message else "none"
-
-    def _dim(self, is_stale: bool) -> None:
-        """The picture fades while it does not match the controls. A live canvas ignores new classes of its own."""
-        (self._message.add_class if is_stale else self._message.remove_class)("mr-stale")
+    def _say(self, message: str, state: str = "busy") -> None:
+        """The picture fades unless the state is "done", as it does not match the controls."""
+        text = html.escape("\n".join(map(visible, message[:2000].splitlines())))
+        self._message.value = f'<div class="mr-said mr-{state}">{text}</div>'
 
     def _ipython_display_(self) -> None:
         if not cells.has_front_end():
             print(repr(self))
             return
         display({"text/html": _STILL % self.picture._repr_html_(), "text/plain": repr(self)}, raw=True)
-        display(self.widget(has_still=True)._repr_mimebundle_() | {"text/plain": ""}, raw=True)
+        display(self._widget()._repr_mimebundle_() | {"text/plain": ""}, raw=True)
 
     def __repr__(self) -> str:
         return repr(self.picture)

@@ -24,6 +24,14 @@ _SETTINGS = {
     "notebook-extension/tracker": {"windowingMode": "none", "scrollPastEnd": False},
     "docmanager-extension/plugin": {"autosave": False},
 }
+_NEW_CELLS = """async sources => {
+    const panel = jupyterapp.shell.currentWidget, cells = panel.content.model.sharedModel;
+    await panel.sessionContext.session.kernel.requestExecute({code: "%reset -f", store_history: false}).done;
+    const old = cells.cells.length;
+    cells.insertCells(old, sources.map(source => ({cell_type: "code", source, metadata: {trusted: true}})));
+    cells.deleteCellRange(0, old);
+    jupyterapp.shell.collapseLeft();
+}"""
 
 
 @contextmanager
@@ -81,12 +89,19 @@ def jupyter_lab(browser, folder):
 class Lab:
     def __init__(self, browser, root, url, token):
         self.browser, self.root, self.url, self.token = browser, root, url, token
-        self.pages = []
+        self.pages, self._running = [], None
         self._numbers = count()
 
     def run(self, *cells, dark=False):
-        """A page on which a new notebook of these code cells has been run."""
-        page = self.open(self.write(*cells), dark=dark)
+        """A page on which only these code cells stand, and have been run. Page and kernel are slow to
+        start, so the next call takes them over, without their cells or variables."""
+        if not self._running:
+            self._running = self.open(self.write("pass"), dark=dark)
+            self.pages.remove(self._running)
+        page = self._running
+        page.emulate_media(color_scheme="dark" if dark else "light")
+        self._wait_for_theme(page, dark)
+        page.evaluate(_NEW_CELLS, cells)
         self.command(page, "notebook:run-all-cells")
         return page
 
@@ -112,18 +127,21 @@ class Lab:
         page.wait_for_function(
             "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status === 'idle'"
         )
-        page.wait_for_selector(f"body[data-jp-theme-light={str(not dark).lower()}]", state="attached")
-        page.wait_for_selector("#jupyterlab-splash", state="detached")
+        self._wait_for_theme(page, dark)
         page.evaluate("jupyterapp.shell.collapseLeft()")
         return page
+
+    def _wait_for_theme(self, page, dark):
+        page.wait_for_selector(f"body[data-jp-theme-light={str(not dark).lower()}]", state="attached")
+        page.wait_for_selector("#jupyterlab-splash", state="detached")
 
     def command(self, page, name):
         """Run one of JupyterLab's commands, such as "docmanager:save", to its end."""
         page.evaluate("async name => { await jupyterapp.commands.execute(name) }", name)
 
     def close_pages(self):
-        """Their kernels end with them."""
+        """All but that of `run`. Their kernels end with them."""
         while self.pages:
             page = self.pages.pop()
-            page.evaluate("window.jupyterapp?.serviceManager.sessions.shutdownAll()")
+            page.evaluate("window.jupyterapp?.shell.currentWidget?.sessionContext?.shutdown()")
             page.context.close()

@@ -7,9 +7,10 @@ import nbformat
 import pytest
 from jupyter_lab import PATIENCE, SCREEN
 from measure import text_faults
+from nbconvert import HTMLExporter
 
 from mrlab import InlineText, Job, TextInputFormat
-from mrlab.views import job_view
+from mrlab.views import JobView
 
 SETUP = """
 from mrlab import *
@@ -74,7 +75,7 @@ def test_a_click_lights_a_records_lineage_both_ways(lab, expect):
     expect(page.locator(".mr-still")).to_be_hidden()
     page.locator("[data-node]", has_text="bee").last.click()
     expect(page.locator(".mr-sentence")).to_contain_text(
-        "(“bee”, 2): from a.txt bytes 0–7 and b.txt bytes 0–7 to record 1 of part-r-00001."
+        "(“bee”, 2): from a.txt bytes 0–7 and 1 more input record to record 1 of part-r-00001."
     )
     # "bee" is in partition 1: Hadoop's hash is ((31 + 98) * 31 + 101) * 31 + 101 = 127201, which is odd.
     assert shown(page, "[data-node].lit") == [
@@ -132,29 +133,31 @@ def test_a_saved_notebook_shows_its_still_and_nbval_compares_it(lab, expect):
     expect(page.locator(".mr-body svg")).to_be_visible()
     lab.command(page, "docmanager:save")
     name = page.evaluate("jupyterapp.shell.currentWidget.context.path")
-    lab.close_pages()
     notebook = nbformat.read(lab.root / name, 4)
+    nbformat.write(notebook, lab.root / "same.ipynb")
     notebook.cells[0].source = SETUP.replace("cat", "cow")  # An edit outside Jupyter also ends its trust.
     nbformat.write(notebook, lab.root / "edited.ipynb")
 
-    def tool(*arguments):
-        return subprocess.run(
-            [sys.executable, "-m", *arguments], cwd=lab.root, capture_output=True
-        ).returncode
+    nbval = [sys.executable, "-m", "pytest", "--nbval", "--nbval-current-env", "--tb=no", "-q", "-rf"]
+    said = subprocess.run([*nbval, "same.ipynb", "edited.ipynb"], cwd=lab.root, capture_output=True).stdout
+    assert b"FAILED edited.ipynb::Cell 1" in said and b"1 failed, 3 passed" in said
 
-    assert [tool("pytest", "--nbval", "--nbval-current-env", file) for file in (name, "edited.ipynb")] == [
-        0,
-        1,
-    ]
-    assert tool("nbconvert", "--to=html", "--template=basic", "--output=exported", name) == 0
+    def shows_its_still(place):
+        expect(place.locator(".mr-still")).to_be_visible()
+        expect(place.locator(".mr-still")).to_have_js_property("naturalWidth", 1100)
+        expect(place.get_by_text("model not found")).to_be_hidden()
+
     exported = lab.browser.new_page(offline=True)
-    exported.set_default_timeout(PATIENCE * 1000)
     lab.pages.append(exported)
-    exported.goto((lab.root / "exported.html").as_uri())
-    for page in exported, lab.open(name), lab.open("edited.ipynb"):
-        expect(page.locator(".mr-still")).to_be_visible()
-        expect(page.locator(".mr-still")).to_have_js_property("naturalWidth", 1100)
-        expect(page.get_by_text("model not found")).to_be_hidden()
+    exported.set_content(HTMLExporter(template_name="basic").from_notebook_node(notebook)[0])
+    shows_its_still(exported)
+    opening = "path => jupyterapp.commands.execute('docmanager:open', {path}).then(() => true)"
+    for name in "same.ipynb", "edited.ipynb":
+        page.evaluate(opening, name)
+        try:
+            shows_its_still(page.locator(".jp-NotebookPanel").nth(1))
+        finally:
+            page.evaluate("jupyterapp.shell.currentWidget.dispose()")
 
 
 def test_a_saved_page_plays_pauses_and_follows_records_offline(saved_page, expect):
@@ -196,7 +199,7 @@ def test_no_text_overlaps_or_leaves_its_box_in_any_font(font_page):
     runs = [job.run(text), crowded.run(prose), crowded.replace(reducers=40).run(prose, trace=False)]
     runs += [job.replace(reducers=0).run(prose), job.run(text, fail=["m_000000", "r_000001"])]
     paths = [run.follow(key) for run in (*runs[1:4], Job().run(runs[1])) for key in ("the", ODD_WORDS[4])]
-    assert text_faults(font_page, *(view.picture for view in (*map(job_view, runs), *paths))) == []
+    assert text_faults(font_page, *(view.picture for view in (*map(JobView, runs), *paths))) == []
 
 
 def test_a_click_on_a_sampled_record_and_the_box_both_draw_a_path(lab, expect):
@@ -237,8 +240,9 @@ def test_jupyterlabs_own_keys_work_after_a_click(lab, expect):
     page.locator("[data-node]").first.click()
     page.keyboard.press("ControlOrMeta+s")
     page.wait_for_function("jupyterapp.shell.currentWidget.context.model.dirty === false")
+    last = int(page.locator(".jp-InputPrompt").nth(2).inner_text().strip("[]:"))
     page.keyboard.press("Shift+Enter")
-    expect(page.locator(".jp-InputPrompt").nth(1)).to_have_text("[4]:")
+    expect(page.locator(".jp-InputPrompt").nth(1)).to_have_text(f"[{last + 1}]:")
 
 
 def test_every_sentence_counter_and_control_fits_beside_the_side_panel(lab, expect):

@@ -1,6 +1,5 @@
 """What every view owes its reader, whatever the front end, the font or the state of the kernel."""
 
-from contextlib import suppress
 from importlib.util import find_spec
 
 import pytest
@@ -41,19 +40,19 @@ def test_without_a_set_length_only_dejavu_would_overlap(font_page, request):
 def test_one_picture_shows_and_says_when_its_kernel_has_gone(lab, expect, front_end):
     need(find_spec("notebook") and find_spec("nbclassic"), "This test needs notebook and nbclassic.")
     if "classic" in front_end:
-        kernel, run = "window.Jupyter?.notebook?.kernel", "Jupyter.notebook.execute_all_cells()"
+        kernel = "window.Jupyter?.notebook?.kernel"
         ready = f"{kernel}?.info_reply?.status && {kernel}.widget_manager"
+        ready += " && requirejs.defined('nbextensions/anywidget/extension')"
+        # As it opens, it asks the kernel for its widgets. If cells that draw get ahead of the answer, it
+        # then renders their outputs again, and that ends their widgets. So one cell is waited for first.
+        run = f"""new Promise(reply => {kernel}.execute('import mrlab.show', {{shell: {{reply}}}}))
+            .then(() => Jupyter.notebook.execute_all_cells())"""
     else:
         kernel = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel"
         run, ready = "jupyterapp.commands.execute('notebook:run-all-cells')", f"{kernel}?.status === 'idle'"
-    # Now and then classic Notebook starts no widget in cells that are run the moment that it opens.
-    for _ in range(3 if "classic" in front_end else 1):
-        page = lab.visit(f"{front_end}/{lab.write(IMPORT, 'show.job()', 'show.splits()')}")
-        page.wait_for_function(ready)
-        page.evaluate(run)
-        with suppress(AssertionError):
-            expect(page.locator(".mr-canvas .mr-live")).to_have_count(2, timeout=30_000)
-            break
+    page = lab.visit(f"{front_end}/{lab.write(IMPORT, 'show.job()', 'show.splits()')}")
+    page.wait_for_function(ready)
+    page.evaluate(run)
     expect(page.locator(".mr-canvas .mr-live")).to_have_count(2)
     expect(page.locator(".mr-wake:visible")).to_have_count(0)
     expect(page.locator(PICTURES)).to_have_count(2)

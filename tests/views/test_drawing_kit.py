@@ -79,6 +79,10 @@ def test_text_can_be_read_on_every_background(dark):
     assert [pair for pair in pairs if contrast(*pair, dark) < 4.5] == []
 
 
+def test_a_light_colour_has_only_one_dark_one():
+    assert len(dict(palette.COLOURS.values())) == len(set(palette.COLOURS.values()))
+
+
 def test_partitions_that_share_a_colour_differ_in_number():
     svg = Svg("Two records")
     svg.chip(0, 0, 100, "k", partition=1)

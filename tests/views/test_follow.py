@@ -9,7 +9,7 @@ import pytest
 from drawn_jobs import HOSTILE, WORD_COUNT, add, words
 
 from mrlab import InlineText, Input, Job, Mapper, MRLabError, Reducer, TextInputFormat
-from mrlab.views import job_view
+from mrlab.views import JobView
 
 pick = random.Random(1)
 TEXT = InlineText(
@@ -101,7 +101,11 @@ def test_the_picture_counts_each_step():
         "1 call with 1 value",
         "part-r-00000, record 1",
     } <= set(texts)
-    assert {"spill 0: 2 pairs →", "+ 2 more spills: 3 pairs", "merge: 3 pairs →"} <= set(texts)
+    assert {
+        "spill 0: 2 pairs → combiner →",
+        "+ 2 more spills: 3 pairs",
+        "merge: 3 pairs → combiner →",
+    } <= set(texts)
 
 
 def test_a_reducer_that_makes_a_new_key_from_earlier_calls_is_followed_with_its_own_values():
@@ -122,10 +126,9 @@ def test_a_reducer_that_makes_a_new_key_from_earlier_calls_is_followed_with_its_
 def test_what_is_not_drawn_is_counted():
     files = {f"{number}.txt": "ant bee ant\n" * 20 for number in range(10)}
     texts = WORD_COUNT.run(InlineText(files), trace=False).follow("ant").picture.texts
-    assert (
-        texts.count("ant bee ant") == 6 and texts.count("+ 18 more records") == texts.count("+ 36 pairs") == 3
-    )
-    assert {"+ 7 more map tasks: 140 records gave 280 pairs", "1 call with 400 values", "+ 396 more"} <= set(
+    assert texts.count("ant bee ant") == 6 and texts.count("+ 18 more records") == 3
+    assert texts.count("20 of its 20 records gave 40 pairs") == 3
+    assert {"+ 7 more map tasks: 140 records gave 280 pairs", "1 call with 400 values", "+392 more"} <= set(
         texts
     )
 
@@ -182,7 +185,9 @@ def test_a_change_since_the_run_is_spoken_of(tmp_path, what):
     else:
         extra["g"] = 1
     view = run.follow("g")
-    assert f"the {what} has changed" in repr(view) and "the path as it is now" in " ".join(view.picture.texts)
+    said = " ".join(view.picture.texts)
+    assert "changed since the run" in repr(view) and "the path as it is now" in said
+    assert {"input": "The input has changed", "code": "its code or a variable"}[what] in said
 
 
 @pytest.mark.parametrize(
@@ -191,14 +196,14 @@ def test_a_change_since_the_run_is_spoken_of(tmp_path, what):
      (HOSTILE, HOSTILE)],
 )  # fmt: skip
 def test_the_box_takes_a_key_as_it_is_seen(key, typed):
-    view = job_view(Job(mapper=lambda _, line: [(key, line)]).run(InlineText("a\nb\n"), trace=False))
+    view = JobView(Job(mapper=lambda _, line: [(key, line)]).run(InlineText("a\nb\n"), trace=False))
     assert len(view.set(follow=typed).sources) == 2
     with pytest.raises(MRLabError, match="No key is being followed"):
         view.set(follow="").sources  # noqa: B018
 
 
 def test_every_sampled_record_leads_to_a_key_even_after_blank_lines():
-    view = job_view(WORD_COUNT.run(InlineText("\n" * 20 + "    ant bee\ncat\n"), trace=False))
+    view = JobView(WORD_COUNT.run(InlineText("\n" * 20 + "    ant bee\ncat\n"), trace=False))
     lane = view.picture.diagram.maps[0]
     for column in "Split", "Read":
         assert [node.leads_to for node in lane.nodes(column) if node.kind != "more"] == [("ant",), ("cat",)]
@@ -208,5 +213,5 @@ def test_of_very_many_tasks_those_with_samples_are_drawn():
     files = {
         f"{number:02}": "ant " * (number + 1) for number in range(60)
     }  # The first files get the last tasks.
-    lanes = job_view(WORD_COUNT.run(InlineText(files), trace=False)).picture.diagram.maps
+    lanes = JobView(WORD_COUNT.run(InlineText(files), trace=False)).picture.diagram.maps
     assert [lane.nodes("Read")[0].leads_to for lane in lanes] == [("ant",)] * 4

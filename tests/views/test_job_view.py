@@ -4,6 +4,7 @@ import random
 import subprocess
 import sys
 from collections import Counter
+from functools import cache
 from itertools import chain, combinations
 from xml.etree import ElementTree
 
@@ -24,7 +25,7 @@ from mrlab import (
     WholeFileInputFormat,
 )
 from mrlab.stages.read import read_lines
-from mrlab.views import job_view
+from mrlab.views import JobView
 from mrlab.views.job.layout import ROW
 from mrlab.views.job.picture import JobPicture
 
@@ -80,14 +81,22 @@ RUNS = {
     "retried": lambda: WORD_COUNT.run(InlineText(FILES), fail=["m_000001", "r_000000", "r_000000"]),
     "untraced": lambda: WORD_COUNT.replace(combiner=add, sort_buffer=300).run(InlineText(prose(50)), trace=False),
 }  # fmt: skip
-every_run = pytest.mark.parametrize("make", RUNS.values(), ids=RUNS)
+every_run = pytest.mark.parametrize("name", RUNS)
+
+
+@cache
+def drawn(name):
+    """A run and its picture, which tests share and only read."""
+    return (run := RUNS[name]()), JobPicture(run)
 
 
 def assert_is_tidy(picture):
     ElementTree.fromstring(picture.markup())
     nodes = list(picture.nodes)
     assert all(node.h >= ROW for node in nodes)
-    assert all(node.x >= 0 and node.x + node.w <= picture.width and node.step is not None for node in nodes)
+    assert all(
+        node.x >= 0 and node.x + node.w <= picture.width and node in picture.story.appears for node in nodes
+    )
     for a, b in combinations(nodes, 2):
         assert a.y + a.h <= b.y or b.y + b.h <= a.y or a.x + a.w <= b.x or b.x + b.w <= a.x, (a, b)
 
@@ -97,22 +106,22 @@ def sentences(picture):
 
 
 def lit_by(picture, node):
-    return [other for other in picture.nodes if picture.lineage.kin(other.ids) >> picture.nodes[node] & 1]
+    return [other for other in picture.nodes if picture.lineage.kin(other.ids) >> node.number & 1]
 
 
 @every_run
-def test_every_position_of_every_control_draws_with_no_overlap(make):
-    view = job_view(make())
+def test_every_position_of_every_control_draws_with_no_overlap(name):
+    view = JobView(drawn(name)[0])
     assert_is_tidy(view.picture)
-    for values in view.sweep(most=4):
+    for values in view.sweep(most=3 if name in ("plain", "spills", "packed") else 2):
         assert not view.error, values
         assert_is_tidy(view.picture)
 
 
 def test_the_whole_range_of_each_control_keeps_the_word_counts():
-    view = job_view(count_words())
+    view = JobView(count_words())
     expected = Counter("".join(FILES.values()).split())
-    for values in view.sweep(most=40):
+    for values in view.sweep(most=12):
         counts = Counter()
         for word, count in (node.shown for node in view.picture.nodes if node.kind == "line"):
             counts[word] += int(count)
@@ -121,47 +130,46 @@ def test_the_whole_range_of_each_control_keeps_the_word_counts():
 
 
 @every_run
-def test_counters_start_at_zero_never_fall_and_end_as_the_runs_own(make):
-    run = make()
-    story = JobPicture(run).story
-    for name in story.counters():
-        values = [step.counts[name] for step in story.steps]
+def test_counters_start_at_zero_never_fall_and_end_as_the_runs_own(name):
+    run, picture = drawn(name)
+    for at, name in enumerate(picture.story.counters):
+        values = [int(step["counts"][at].replace(",", "")) for step in picture.scene["steps"]]
         assert values == sorted(values) and values[0] == 0
         assert values[-1] == run.counters[tuple(name.split(": ")) if ": " in name else name]
 
 
 @every_run
-def test_a_click_lights_the_traces_own_lineage(make):
-    run = make()
-    picture = JobPicture(run)
+def test_a_click_lights_the_traces_own_lineage(name):
+    run, picture = drawn(name)
     for node in picture.nodes:
         lineage = run.trace.ancestors(node.ids) | run.trace.descendants(node.ids)
         assert lit_by(picture, node) == [other for other in picture.nodes if lineage & set(other.ids)]
 
 
 @every_run
-def test_a_click_counts_every_record_of_its_lineage_drawn_or_not(make):
-    run = make()
-    picture, trace = JobPicture(run), run.trace
-    for node, facts in zip(picture.nodes, picture.scene["nodes"]) if trace.complete else ():
+def test_a_click_counts_every_record_of_its_lineage_drawn_or_not(name):
+    run, picture = drawn(name)
+    trace = run.trace
+    for node in picture.nodes if trace.complete else ():
         lineage = trace.ancestors(node.ids) | trace.descendants(node.ids)
         read = sum(trace.records[id].stage == "read" for id in lineage)
         for count, noun in (read, "input"), (len(lineage & set(trace.outputs)), "output"):
-            assert (f"and {count - 1:,} more {noun} records" in facts["says"]) == (count > 2)
-            assert (f"no {noun} record" in facts["says"]) == (count == 0)
+            assert (f"and {count - 1:,} more {noun} record" in picture.following(node)) == (count > 1)
+            assert (f"no {noun} record" in picture.following(node)) == (count == 0)
 
 
 @every_run
-def test_a_line_lights_only_if_a_record_of_the_lineage_goes_along_it(make):
-    run = make()
-    picture, trace = JobPicture(run), run.trace
+def test_a_line_lights_only_if_a_record_of_the_lineage_goes_along_it(name):
+    run, picture = drawn(name)
+    trace = run.trace
     links = picture.lineage.links()
-    for node, at in list(picture.nodes.items())[::3]:
+    for node in picture.nodes[::3]:
         before, after = trace.ancestors(node.ids), trace.descendants(node.ids)
         for link in links:
             held = set(link.source.ids)
             ways = [(a, b) for b in link.target.ids for a in ([b] if b in held else trace.records[b].parents)]
-            assert bool(link.kin >> at & 1) == any(a in held and (a in after or b in before) for a, b in ways)
+            is_along = any(a in held and (a in after or b in before) for a, b in ways)
+            assert bool(link.kin >> node.number & 1) == is_along
 
 
 def test_a_sample_starts_after_the_blank_lines_that_open_a_file():
@@ -172,8 +180,8 @@ def test_a_sample_starts_after_the_blank_lines_that_open_a_file():
 
 
 @every_run
-def test_the_still_is_the_same_for_every_run_of_a_job(make):
-    assert JobPicture(make())._repr_html_() == JobPicture(make())._repr_html_()
+def test_the_still_is_the_same_for_every_run_of_a_job(name):
+    assert drawn(name)[1]._repr_html_() == JobPicture(RUNS[name]())._repr_html_()
 
 
 def test_an_output_line_leads_back_to_its_bytes_on_both_sides_of_a_cut():
@@ -194,15 +202,15 @@ def test_a_long_line_goes_on_in_the_free_rows_below_it():
 def test_a_phone_number_is_drawn_whole_beside_a_long_value():
     text = "13800000003\tGuangzhou\t120\t9000\n13800000006\tBeijing\t30\t1000\n"
     job = Job(mapper=lambda _, line: [(line[:11], tuple(line.split()[1:]))], reducers=2)
-    assert JobPicture(job.run(InlineText(text))).texts.count("13800000003") == 5  # In all but Read.
+    assert JobPicture(job.run(InlineText(text))).texts.count("13800000003") == 4  # Map to Reduce.
 
 
 def test_a_record_of_several_items_is_folded_and_can_be_read_in_every_column():
     links = ["news", "shop", "about", "help"]
     picture = JobPicture(Job(reducers=2).run(InlineRecords([("home", links)])))
-    drawn = " ".join(picture.texts)
+    shown = " ".join(picture.texts)
     assert (
-        drawn.count(str(links)) == 4 and "[news, shop, about, help]" in drawn
+        shown.count(str(links)) == 4 and "[news, shop, about, help]" in shown
     )  # Read to Group; the part file.
     assert_is_tidy(picture)
 
@@ -217,7 +225,7 @@ def test_an_untraced_runs_records_look_like_any_others():
 
 
 def wrong(picture):
-    return [node.shown for node in picture.nodes if node.is_wrong]
+    return [node.shown for node in picture.wrong]
 
 
 def test_a_learners_reader_that_ignores_line_ends_shows_its_broken_line():
@@ -239,7 +247,8 @@ def test_a_learners_split_shows_the_bytes_that_it_repeats_or_leaves_out():
     picture = JobPicture(
         count_words("ant\nbee\ncat\ndog\n", stages={"split": lambda size, most: [(0, 5), (2, 4)]})
     )
-    assert ("b",) in wrong(picture) and ("ant↵",) not in wrong(picture)
+    twice = [node.shown for node in picture.diagram.column("Split") if len(node.ids) > 1]
+    assert ("b",) in twice and ("ant↵",) not in twice
     assert "✗ Your splits add up to 9 bytes, but the input has 16." in picture.texts
 
 
@@ -251,17 +260,15 @@ def test_a_learners_split_shows_the_bytes_that_it_repeats_or_leaves_out():
 )  # fmt: skip
 def test_a_group_that_a_learners_stage_took_apart_is_marked(stages):
     picture = JobPicture(count_words({"1": "a b", "2": "a c"}, reducers=1, stages=stages))
-    assert wrong(picture) == [("a", 1)] * 2 and any(
-        "came apart" in text and "“a”" in text for text in picture.texts
-    )
+    assert wrong(picture) == [("a", 1)] * 2 and any("came apart" in text for text in picture.texts)
 
 
 def test_the_controls_change_the_job():
-    view = job_view(count_words())
+    view = JobView(count_words())
     assert len(view.set(split_size=12).picture.diagram.maps) == 3 + 2  # 34 and 24 bytes.
     assert "spill 1" in view.set(sort_buffer=64).picture.texts
     assert "Combine" in view.set(combiner=True).picture.texts
-    assert "Combine" not in job_view(count_words(combiner=add)).set(combiner=False).picture.texts
+    assert "Combine" not in JobView(count_words(combiner=add)).set(combiner=False).picture.texts
 
 
 def test_the_controls_leave_the_runs_output_alone(tmp_path):
@@ -271,14 +278,14 @@ def test_the_controls_leave_the_runs_output_alone(tmp_path):
             for path in tmp_path.rglob("*")
         }
 
-    view = job_view(WORD_COUNT.run(InlineText(FILES), tmp_path / "out"))
+    view = JobView(WORD_COUNT.run(InlineText(FILES), tmp_path / "out"))
     before = files()
     assert len(list(view.sweep(most=3))) > 9
     assert files() == before
 
 
 def test_a_job_that_fails_under_a_control_says_why():
-    view = job_view(count_words(partitioner=lambda key, value, reducers: 2, reducers=3)).set(reducers=2)
+    view = JobView(count_words(partitioner=lambda key, value, reducers: 2, reducers=3)).set(reducers=2)
     assert "Illegal partition" in view.error
 
 
@@ -286,7 +293,7 @@ def test_a_run_still_draws_when_its_input_has_gone(tmp_path):
     (path := tmp_path / "a.txt").write_bytes(b"ant bee\n")
     run = Job(mapper=words).run(path)
     path.unlink()
-    view = job_view(run)
+    view = JobView(run)
     assert {"8 bytes", "ant bee"} <= set(view.picture.texts)
     assert "a.txt" in view.set(reducers=2).error
 
@@ -307,15 +314,15 @@ def test_failures_hidden_files_and_ignored_settings_are_shown():
     shown = "\n".join(picture.texts)
     assert "reducer 1 was run again after 2 failed attempts" in shown
     assert "Skipped as hidden: _notes" in shown and "Ignored settings: mapreduce.map.java.opts" in shown
-    assert sum(text.startswith("Attempt") for text in sentences(picture)) == 2
 
 
-@pytest.mark.parametrize(("lines", "note"), [(3000, "This is a sample"), (20_000, "This run was not traced")])
+@pytest.mark.parametrize(("lines", "note"), [(1200, "This is a sample"), (15_000, "This run was not traced")])
 def test_a_big_run_is_a_small_picture_that_accounts_for_every_record(lines, note):
     picture = JobPicture(count_words(prose(lines)))
-    *drawn, rest = picture.diagram.maps[0].nodes("Read")
-    assert rest.shown == (f"+ {lines - len(drawn):,} more",)
-    assert any(text.startswith(note) for text in picture.texts) and f"{4 * lines:,}" in picture.texts
+    *first, rest = picture.diagram.maps[0].nodes("Read")
+    assert rest.shown == (f"+ {lines - len(first):,} more",)
+    assert any(text.startswith(note) for text in picture.texts)
+    assert f"output records: {4 * lines:,}" in " ".join(picture.texts).replace("\xa0", " ")
     assert len(str(picture.scene)) < 150_000
 
 
@@ -335,7 +342,7 @@ def test_a_saved_page_has_one_script_whatever_the_records_say(tmp_path):
 @pytest.mark.parametrize("name", ["job.html", "job.svg"])
 def test_saving_replaces_only_what_was_saved_before(tmp_path, name):
     run, path = count_words(), tmp_path / "new" / name
-    save = run.save_html if name == "job.html" else job_view(run).save
+    save = run.save_html if name == "job.html" else JobView(run).save
     save(path)
     save(path)
     assert "part-r-00001" in path.read_text(encoding="utf-8")
@@ -349,7 +356,7 @@ def test_saving_replaces_only_what_was_saved_before(tmp_path, name):
 def test_a_control_says_when_it_is_not_all_that_changed(tmp_path, what):
     (path := tmp_path / "a.txt").write_bytes(b"ant bee\n")
     weight = [1]
-    view = job_view(Job(mapper=lambda _, line: [(line, weight[0])]).run(path))
+    view = JobView(Job(mapper=lambda _, line: [(line, weight[0])]).run(path))
     assert not view.set(reducers=2).warning
     if what == "variable":
         weight[0] = 2

@@ -50,47 +50,25 @@ def drawn(figure):
 
 def test_tasks_stand_on_their_workers_at_their_times():
     chart = timed(EVEN, {"m_000001": 0.12})
-    assert chart.findings == []
     assert "4 map and 4 reduce tasks on 2 workers: 420 ms" in drawn(chart.figure)
-    rows = [[path.get_extents() for path in row.get_paths()] for row in chart.figure.axes[1].collections]
+    rows = [[path.get_extents() for path in row.get_paths()] for row in chart.figure.axes[0].collections]
     assert [bar.x0 for bar in rows[0]] == pytest.approx([0, 0.1, 0.2, 0.3])
     assert [bar.x1 for bar in rows[1]] == pytest.approx([0.12, 0.22, 0.32, 0.42])
     assert repr(chart) == "<Timeline: 4 map and 4 reduce tasks>"
 
 
-def test_a_straggler_is_named():
-    assert timed(EVEN, {"m_000002": 2}).findings == [
-        "Straggler: map 2 took 2.00 s for 50 records. The others' median is 100 ms, for 50."
-    ]
-
-
-def test_a_task_that_is_long_for_its_large_file_is_no_straggler():
-    assert timed(EVEN | {"big.txt": "a b c d\n" * 500}, {"m_000000": 1}).findings == [
-        "Uneven input: map 0 took 1.00 s for 500 records. The others' median is 100 ms, for 50."
-    ]
-
-
-def test_skew_is_put_down_to_its_key_and_is_not_also_a_straggler():
-    chart = timed(EVEN | {"late.txt": "a\n" * 1200}, {"r_000000": 0.5})  # The hash of "a" is 128.
-    assert chart.findings == ["Skew: reducer 0 got 70% of the records. 'a' alone has 70%."]
-    assert "'a': 1,400" in drawn(chart.figure)
+def test_a_reducers_bar_has_its_records_and_its_hottest_keys():
+    chart = timed(EVEN | {"late.txt": "a\n" * 1200})  # The hash of "a" is 128.
+    maps, reducers, hottest = (
+        [bar.get_height() for bar in bars] for axes in chart.figure.axes for bars in axes.containers
+    )
+    assert maps == [1200, 50, 50, 50, 50] and reducers == hottest == [1400, 200, 200, 200]
+    assert "Dark: its hottest key. 'a' has 1,400." in drawn(chart.figure)
 
 
 def test_skew_from_a_partitioner_is_not_put_down_to_a_key():
-    chart = timed(EVEN, partitioner=lambda key, value, reducers: 1)
-    assert chart.findings == ["Skew: reducer 1 got 100% of the records. No one key is the cause."]
-
-
-def test_a_slow_reducer_is_named():
-    assert timed(EVEN, {"r_000000": 3.6}, reducers=1).findings == [
-        "Slow reduce: it took 90% of the tasks' time, for 800 records."
-    ]
-
-
-def test_many_small_files_are_named():
-    assert timed({f"{number}.txt": "a b\n" for number in range(30)}).findings == [
-        "Many small files: 30 map tasks read 4 bytes each, on average."
-    ]
+    reducers, hottest = timed(EVEN, partitioner=lambda key, value, reducers: 1).figure.axes[2].containers
+    assert (reducers[1].get_height(), hottest[1].get_height()) == (800, 200)
 
 
 def test_a_map_only_job_and_an_empty_one_draw(tmp_path):
@@ -100,7 +78,7 @@ def test_a_map_only_job_and_an_empty_one_draw(tmp_path):
 
 
 def test_a_hot_key_stays_text(chinese_font):
-    assert "'$猫^$': 200" in drawn(timed("$猫^$ " * 200).figure)
+    assert "Dark: its hottest key. '$猫^$' has 200." in drawn(timed("$猫^$ " * 200).figure)
 
 
 @pytest.mark.parametrize(("name", "start"), [("time.svg", b"<?xml"), ("time.png", b"\x89PNG")])

@@ -76,7 +76,7 @@ def check(view):
     for text in filter(lambda element: element.text, root.iter(SVG + "text")):
         classes, size = text.get("class", "").split(), float(text.get("font-size", 15))
         w = width(text.text, size, "m" in classes, "b" in classes)
-        x = float(text.get("x")) - w * (0.5 * ("middle" in classes) + ("end" in classes))
+        x = float(text.get("x")) - w * {None: 0, "middle": 0.5, "end": 1}[text.get("text-anchor")]
         assert x >= -1 and x + w <= view.picture.width + 1, (text.text, view.values)
         boxes.append((float(text.get("y")), x, x + w, text.text))
     boxes.sort()

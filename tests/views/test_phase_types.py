@@ -8,6 +8,7 @@ from drawn_jobs import add, words
 from test_phase_facts import said
 
 from mrlab import InlineText, Input, Job, MultipleOutputs, NLineInputFormat, SequenceFileOutputFormat, show
+from mrlab.views.palette import light
 
 
 @dataclass(frozen=True)
@@ -36,8 +37,8 @@ JOB = Job(mapper=scores, reducers=2, map_output_types=(Score, list[str] | dict[s
 def in_hex(view):
     """The bytes of a view of values, with the grey ones in brackets."""
     groups = ElementTree.fromstring(view.picture.markup()).iterfind(".//{*}g")
-    boxes = [(group[0].text, group[1].get("class")) for group in groups if not group.get("data-tags")]
-    return " ".join(f"[{text}]" if "fshade" in style else text for text, style in boxes)
+    boxes = [(group[0].text, group[1].get("fill")) for group in groups if not group.get("data-tags")]
+    return " ".join(f"[{text}]" if fill == light("shade") else text for text, fill in boxes)
 
 
 @pytest.mark.parametrize(

@@ -26,9 +26,9 @@ def test_each_lane_names_its_mapper_and_each_file_holds_its_own_lines():
         block.caption: [node.shown for node in block.nodes] for block in picture.diagram.blocks("Reduce")
     }
     assert files == {"twice-r-00000": [("A", "2"), ("BB", "2")], "part-r-00000": [("C", "1")]}
-    steps = [step for step in picture.story.steps if step.phase == "Reduce"]
-    assert [step.counts["REDUCE_OUTPUT_RECORDS"] for step in steps] == [0, 0, 1, 1]
-    assert "3 output records in 2 part files" in steps[-1].text
+    steps = [step for step in picture.story.steps if step["phase"] == "Reduce"]
+    assert [step["counts"][-1] for step in steps] == ["0", "0", "1", "1"]  # Reduce output records.
+    assert "3 output records in 2 part files" in steps[-1]["text"]
 
 
 def test_a_followed_key_ends_in_its_own_file():

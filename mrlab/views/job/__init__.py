@@ -53,9 +53,6 @@ class JobView(View):
         return self.picture.sources()
 
 
-job_view = JobView
-
-
 def _key_called(text: str, run: Run) -> Any:
     """The key that was typed: as a picture or a part file has it, or as Python would write it."""
     if (type := run.types[0]) is Text and (run.drawn_trace.map_output_types or run.types)[0] is Text:
@@ -77,45 +74,45 @@ def display_run(run: Run) -> None:
 
 def _controls(run: Run) -> dict[str, Control]:
     """Only those that can change this job. A run too large to trace is too slow to repeat at a touch."""
-    job, trace, format = run.job, run.drawn_trace, run.job.input_format
-    sizes = [file.size for file in trace.files]
-    if not trace.complete or sum(sizes) > TRACED_BYTES:
+    job, trace = run.job, run.drawn_trace
+    size = sum(file.size for file in trace.files)
+    if not trace.complete or size > TRACED_BYTES:
         return {}
-    controls = {}
-    pieces = (
-        (task.input_format, piece.path) for task in trace.maps if task.split for piece in task.split.pieces
-    )
-    can_cut = (
-        kind.is_splitable(path)
-        for kind, path in pieces
-        if path.exists() and not isinstance(kind, SequenceFileInputFormat)
-    )
-    if isinstance(format, NLineInputFormat):
-        lines = run.counters["MAP_INPUT_RECORDS"]
-        low = 1 + lines // MOST_PIECES
-        controls["lines_per_split"] = slider(
-            "Lines per split", format.lines_per_split, low, max(lines, low + 1)
-        )
-    elif isinstance(format, CombineFileInputFormat) or any(can_cut):
-        packs = isinstance(format, CombineFileInputFormat)
-        whole = max(2, sum(sizes) if packs else max(sizes))
-        size = min(whole, (format.max_split_size or whole) if packs else format.split_size())
-        controls["split_size"] = slider(
-            "Split size", size, min(whole - 1, 1 + sum(sizes) // MOST_PIECES), whole
-        )
-    controls["reducers"] = slider("Reducers", job.reducers, 0, 8)
+    controls = _cutting(run) | {"reducers": slider("Reducers", job.reducers, 0, 8)}
     controls["reducers"].layout.width = "210px"  # So that all fit in one row.
     least = sum(spill.used for task in trace.maps for spill in task.spills) / MOST_PIECES
-    buffers = sorted({job.sort_buffer, Job.sort_buffer, *(size for size in _BUFFERS if size >= least)})
-    controls["sort_buffer"] = ladder(
-        "Sort buffer", job.sort_buffer, {size_label(size): size for size in buffers}
-    )
+    buffers = sorted({job.sort_buffer, Job.sort_buffer, *(one for one in _BUFFERS if one >= least)})
+    controls["sort_buffer"] = ladder("Sort buffer", job.sort_buffer, {size_label(n): n for n in buffers})
     if job.combiner or job.reducer:
-        controls["combiner"] = toggle(
-            "Combiner" if job.combiner else "Reducer as combiner", bool(job.combiner)
-        )
-    pace(controls.values(), sum(sizes))
+        name = "Combiner" if job.combiner else "Reducer as combiner"
+        controls["combiner"] = toggle(name, bool(job.combiner))
+    pace(controls.values(), size)
     return controls
+
+
+def _cutting(run: Run) -> dict[str, Control]:
+    """The control that says where the input is cut, if it can be."""
+    format, trace = run.job.input_format, run.drawn_trace
+    if isinstance(format, NLineInputFormat):
+        lines = max(2, run.counters["MAP_INPUT_RECORDS"])
+        return {
+            "lines_per_split": slider(
+                "Lines per split", format.lines_per_split, 1 + lines // MOST_PIECES, lines
+            )
+        }
+    sizes = [file.size for file in trace.files]
+    if isinstance(format, CombineFileInputFormat):
+        whole, size = max(2, sum(sizes)), format.max_split_size
+    elif any(_can_cut(task.input_format, piece.path) for task in trace.maps for piece in task.pieces):
+        whole, size = max(2, *sizes), format.split_size()
+    else:
+        return {}
+    least = min(whole - 1, 1 + sum(sizes) // MOST_PIECES)
+    return {"split_size": slider("Split size", min(size or whole, whole), least, whole)}
+
+
+def _can_cut(format: Any, path: Path) -> bool:
+    return path.exists() and not isinstance(format, SequenceFileInputFormat) and format.is_splitable(path)
 
 
 def _settings(job: Job, changes: dict[str, Any]) -> dict[str, Any]:

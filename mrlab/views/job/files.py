@@ -16,35 +16,28 @@ from mrlab.views.job.model import Node
 from mrlab.views.text import LONGEST
 
 
-def bytes_of(
-    piece: FileSplit, format: Any, read: list[Node], rows: int, skip_to: int, whole: bool
-) -> list[Node]:
-    """The piece, cut where the records `read` begin and end. One that crosses a split is in two pieces' nodes.
-
-    `whole` says whether those are all the records, and not just a sample.
-    """
-    places = [(node, at.start, at.end) for node in read if (at := node.place) and at.piece.path == piece.path]
+def bytes_of(piece: FileSplit, format: Any, drawn: list[Node], trace: Trace) -> list[Node]:
+    """The piece, cut where the `drawn` records begin and end. One that crosses a split is in two pieces."""
+    tasks = [task for task in trace.maps if any(one.path == piece.path for one in task.pieces)]
+    read = (trace.records[id] for task in tasks for id in task.inputs)
+    places = [(one.id, at) for one in read if (at := one.place) and at.piece.path == piece.path]
     if codec_of(piece.path):  # Its offsets count decompressed bytes.
-        return [Node("bytes", ("compressed",), [id for node, _, _ in places for id in node.ids])]
-    places = [(node, start, end) for node, start, end in places if start < piece.end and end > piece.start]
-    is_text = not isinstance(format, SequenceFileInputFormat)
-    cuts = {
-        at for _, start, end in places for at in (start, end) if max(piece.start, skip_to) <= at < piece.end
-    }
-    bounds = sorted({piece.start, piece.end} | cuts)
-    is_long = len(bounds) > rows + 1
+        return [Node("bytes", ("compressed",), [id for id, _ in places])]
+    shown = [(node, at) for node in drawn if (at := node.place) and at.piece.path == piece.path]
+    cuts = {offset for _, at in shown for offset in (at.start, at.end) if piece.start < offset < piece.end}
     nodes = []
-    for start, end in pairwise([*bounds[:rows], piece.end] if is_long else bounds):
-        held = [node for node, first, last in places if first < end and last > start]
-        ids, size = [id for node in held for id in node.ids], plural(end - start, "byte")
-        if end <= skip_to or end == piece.end and (is_long or not (whole or held)):
-            nodes.append(Node("more", (f"+ {size}",), ids))
-        else:
-            data = _read(piece, start, min(end - start, LONGEST)) if is_text else b""
+    for start, end in pairwise(sorted({piece.start, piece.end} | cuts)):
+        ids = [id for id, at in places if at.start < end and at.end > start]
+        held = [node for node, at in shown if at.start < end and at.end > start]
+        text = plural(end - start, "byte")
+        if not held and (ids or not trace.complete):
+            nodes.append(Node("more", (f"+ {text}",), ids))
+            continue
+        if isinstance(format, SequenceFileInputFormat):
+            text = "header" if start == 0 and not held else text
+        elif data := _read(piece, start, min(end - start, LONGEST)):
             text = data.decode(getattr(format, "encoding", "utf-8"), "backslashreplace").replace("\n", "↵")
-            text = text or ("header" if not is_text and start == 0 and not held and whole else size)
-            nodes.append(Node("bytes", (text,), ids, leads_to=held[0].leads_to if held else ()))
-            nodes[-1].is_wrong = whole and len(held) != 1
+        nodes.append(Node("bytes", (text,), ids, leads_to=held[0].leads_to if held else ()))
     return nodes
 
 

@@ -1,11 +1,12 @@
 """Where each column, lane and node goes."""
 
+from itertools import accumulate
 from math import fsum
 from statistics import fmean
 from typing import NamedTuple
 
 from mrlab.views.job.lineage import Link
-from mrlab.views.job.model import Block, Diagram, Lane, Node
+from mrlab.views.job.model import Diagram, Lane, Node
 from mrlab.views.svg import badge_width
 from mrlab.views.text import label, width, wrap
 
@@ -14,10 +15,9 @@ WIDTH = 1100
 TOP = 38
 ROW, PITCH, CAPTION, PAD, LANE_GAP = 21, 23, 21, 6, 7
 SIZE = 15
-MOST_FOLDS = 4
-_NARROWEST = {"Split": 120, "Read": 100, "Group": 104, "Reduce": 116, "Write": 124}
-_GAP, _SORT_GAP, _SHUFFLE = 17, 14, 56
-"""Lines cross on their way into the sort and the shuffle, and need more room there."""
+MOST_FOLDS, FOLDED_SIZE, FOLDED_LINE = 4, 13, 16
+GAP = 19
+_NARROWEST = {"Split": 120, "Read": 100, "Shuffle": 60, "Group": 104, "Reduce": 116, "Write": 124}
 
 
 class Column(NamedTuple):
@@ -31,32 +31,21 @@ class Column(NamedTuple):
 
 def place_columns(diagram: Diagram) -> dict[str, Column]:
     """Each column is as wide as its text. If that is too much the widest give way, and if not, gaps grow."""
-    needs = {phase: _need(phase, diagram.blocks(phase)) for phase in diagram.phases if phase != "Shuffle"}
-    shuffles = "Shuffle" in diagram.phases
-    gaps = len(diagram.phases) - 1
-    room = WIDTH - 2 * PAD - 4 - _GAP * gaps - (_SORT_GAP + _SHUFFLE) * shuffles
-    for cap in range(420, 0, -2):  # Split gives way sooner, as Read repeats its text.
-        widths = {
-            phase: min(need, max(cap * 0.7, 90) if phase == "Split" else cap) for phase, need in needs.items()
-        }
+    needs = {phase: _need(phase, diagram) for phase in diagram.phases}
+    room = WIDTH - 2 * PAD - 4 - GAP * (len(needs) - 1)
+    for cap in range(420, 0, -2):
+        widths = {phase: min(need, cap) for phase, need in needs.items()}
+        widths["Split"] = min(widths["Split"], max(0.7 * cap, 90))  # Read repeats its text.
         if fsum(widths.values()) <= room:
             break
-    spare = (room - fsum(widths.values())) / (gaps + len(widths) + 3 * shuffles)
-    columns, x = {}, PAD + 2
-    for phase in diagram.phases:
-        w = round(_SHUFFLE + 3 * spare if phase == "Shuffle" else widths[phase] + spare)
-        columns[phase] = Column(x, w)
-        x += w + int(_GAP + spare) + _SORT_GAP * (shuffles and phase == "Map")
-    return columns
+    spare = int(room - fsum(widths.values())) // (2 * len(widths) - 1)
+    lefts = accumulate((int(w) + GAP + 2 * spare for w in widths.values()), initial=PAD + 2)
+    return {phase: Column(x, int(w) + spare) for x, (phase, w) in zip(lefts, widths.items())}
 
 
-def _need(phase: str, blocks: list[Block]) -> float:
-    needs: list[float] = [_NARROWEST.get(phase, 76)]
-    for block in blocks:
-        needs.append(width(f"{block.caption}  {block.note}", 13, bold=True) + 4)
-        for node in block.nodes:
-            needs.append(_wants(node))
-    return max(needs)
+def _need(phase: str, diagram: Diagram) -> float:
+    captions = (width(f"{one.caption}  {one.note}", 13, bold=True) + 4 for one in diagram.blocks(phase))
+    return max([_NARROWEST.get(phase, 76), *captions, *map(_wants, diagram.column(phase))])
 
 
 def _wants(node: Node) -> float:
@@ -64,18 +53,13 @@ def _wants(node: Node) -> float:
     return text + 3 + badge_width(node.partition)
 
 
-def folded_font(node: Node) -> tuple[int, int]:
-    """The size of its text if it is folded, and the height of a line."""
-    return (SIZE, ROW) if node.kind == "bytes" else (13, 16)
-
-
 def _fold(node: Node, most: int) -> None:
     """If it is too wide, each thing that it shows gets up to so many lines of its own."""
-    size, line = folded_font(node)
     if most > 1 and _wants(node) > node.w + 2:
         room = node.w - 8 - badge_width(node.partition)
-        node.rows = [wrap(label(side), room, size, mono=True, most=most) for side in node.shown]
-    node.h = ROW + line * max(sum(map(len, node.rows)) - 1, 0)
+        for is_key, side in zip([len(node.shown) > 1, False], node.shown):
+            node.rows += [(line, is_key) for line in wrap(label(side), room, FOLDED_SIZE, True, most)]
+    node.h = ROW + FOLDED_LINE * len(node.rows[1:])
 
 
 def _holds_several(node: Node) -> bool:
@@ -85,25 +69,15 @@ def _holds_several(node: Node) -> bool:
     return any(" " in label(side) for side in node.shown)
 
 
-def place_lanes(diagram: Diagram, columns: dict[str, Column], links: list[Link]) -> float:
-    """Stack the map tasks, and beside them the reducers, the shorter stack centred. Returns the bottom."""
-    last = columns[diagram.phases[-4 if diagram.reduces else -1]]
-    bottom = _stack(diagram.maps, diagram.other_maps, columns, TOP, columns["Read"].x, last.end)
-    if diagram.reduces:
-        reducers = diagram.reduces, diagram.other_reduces, columns
-        span = columns["Group"].x - PAD, columns["Reduce"].end + PAD
-        slack = bottom - _stack(*reducers, TOP, *span)
-        bottom = max(bottom, _stack(*reducers, TOP + min(max(slack // 2, 0), 60), *span))
-    for lane in diagram.maps + diagram.reduces:
-        for phase in "Read", "Split", "Reduce":
-            if len(lane.columns.get(phase, [])) == 1:
-                _align(lane, phase, links)
-    return bottom
+def span(lane: Lane, columns: dict[str, Column]) -> Column:
+    """The columns that are a task's own work. Its files stand beside it."""
+    first, *_, last = (columns[phase] for phase in lane.columns if phase != "Split")
+    return Column(first.x, last.end - first.x)
 
 
-def _stack(
-    lanes: list[Lane], rest: list[Node], columns: dict[str, Column], top: float, left: float, right: float
-) -> float:
+def place_lanes(lanes: list[Lane], rest: list[Node], columns: dict[str, Column], links: list[Link]) -> None:
+    """Stack the tasks of one kind, and below them any node for the `rest`."""
+    top: float = TOP
     for lane in lanes:
         lane.y, lane.h = top, CAPTION + PITCH + 3
         for phase, blocks in lane.columns.items():
@@ -117,10 +91,12 @@ def _stack(
                     _fold(node, MOST_FOLDS if _holds_several(node) else 1)
                     y += node.h + PITCH - ROW
             lane.h = max(lane.h, y - top + 3)
+        for phase in "Read", "Split", "Reduce":
+            if len(lane.columns.get(phase, [])) == 1:
+                _align(lane, phase, links)
         top += lane.h + LANE_GAP
     for node in rest:
-        node.x, node.y, node.w, node.h = left, top, right - left, ROW
-    return top + len(rest) * (PITCH + LANE_GAP)
+        (node.x, node.w), node.y, node.h = span(lanes[0], columns), top, ROW
 
 
 def _align(lane: Lane, phase: str, links: list[Link]) -> None:
@@ -135,4 +111,4 @@ def _align(lane: Lane, phase: str, links: list[Link]) -> None:
         free = node.y + node.h + PITCH - ROW
     for node, below in zip(nodes, [*(node.y for node in nodes[1:]), lane.y + lane.h - 3]):
         if node.kind == "bytes":  # A long line of input goes on in the free rows below it.
-            _fold(node, min(int((below - node.y) // PITCH), MOST_FOLDS))
+            _fold(node, min(1 + int(below - node.y - PITCH) // FOLDED_LINE, MOST_FOLDS))

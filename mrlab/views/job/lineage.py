@@ -28,45 +28,43 @@ class Lineage:
     def __init__(self, diagram: Diagram, trace: Trace) -> None:
         self.diagram, self.records = diagram, trace.records
         self.comes_from = [0] * len(trace.records)
-        for at, node in enumerate(diagram.nodes()):
-            _mark(self.comes_from, node.ids, 1 << at)
+        for node in diagram.nodes():
+            _mark(self.comes_from, node.ids, 1 << node.number)
         self.leads_to = self.comes_from.copy()
         calls = self._calls(range(len(trace.records)))
         for parents, children in calls:
             _mark(self.comes_from, children, _union(self.comes_from, parents))
         for parents, children in reversed(calls):
             _mark(self.leads_to, parents, _union(self.leads_to, children))
+        self.read = self._by_kin(id for task in trace.maps for id in task.inputs)
+        self.written = self._by_kin(trace.outputs)
 
     def kin(self, ids: Ids) -> int:
         return _union(self.comes_from, ids) | _union(self.leads_to, ids)
 
-    def by_node(self, ids: Iterable[int]) -> dict[int, list[Ids]]:
-        """For each node's number, those of these records that are in its lineage, drawn or not, in lots."""
-        alike = defaultdict(list)
-        found: dict[int, list[Ids]] = defaultdict(list)
+    def _by_kin(self, ids: Iterable[int]) -> dict[int, Ids]:
+        """These records, in lots that have the same kin. There are few lots, however many records."""
+        lots = defaultdict(list)
         for id in ids:
-            alike[self.comes_from[id] | self.leads_to[id]].append(id)
-        for kin, lot in alike.items():
-            for at in range(kin.bit_length()):
-                found[at] += [lot] * (kin >> at & 1)
-        return found
+            lots[self.comes_from[id] | self.leads_to[id]].append(id)
+        return lots
 
     def links(self) -> list[Link]:
         """From each node to those in the next column that hold its record, or one made from it."""
-        diagram, found = self.diagram, []
-        bytes_ = [node for block in diagram.blocks("Split") for node in block.nodes]
-        leaving = list(diagram.other_maps)
+        diagram, found, leaving = self.diagram, [], list(self.diagram.other_maps)
         for lane in diagram.maps:
-            columns = [lane.nodes(phase) for phase in diagram.phases[1:] if phase in lane.columns]
-            for left, right in pairwise([bytes_, *columns]):
+            columns = [lane.nodes(phase) for phase, blocks in lane.columns.items() if blocks]
+            for left, right in pairwise([diagram.column("Split"), *columns[1:]]):
                 found += self._joined(left, right)
             leaving += columns[-1]
-        arriving = [node for lane in diagram.reduces for node in lane.nodes("Group")]
-        found += self._joined(leaving, arriving + diagram.other_reduces, is_shuffle=True)
+            for reducer in diagram.reduces:
+                if (
+                    not self.records and lane.task.segments[reducer.task.number].count
+                ):  # Only totals are known.
+                    found.append(Link(columns[-1][-1], reducer.nodes("Group")[0], 0, is_shuffle=True))
+        found += self._joined(leaving, diagram.column("Group") + diagram.other_reduces, is_shuffle=True)
         for lane in diagram.reduces:
             found += self._joined(lane.nodes("Group"), lane.nodes("Reduce"))
-            totals = (node for node in leaving if not node.ids and node.partition == lane.number)
-            found += [Link(node, lane.nodes("Group")[0], 0, True) for node in totals]
         return found
 
     def _joined(self, left: list[Node], right: list[Node], is_shuffle: bool = False) -> list[Link]:

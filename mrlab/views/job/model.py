@@ -1,12 +1,13 @@
 """What the job view shows: a lane for each task, a column for each phase, and a node for each record."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
 from mrlab.formats.readers import Place
 from mrlab.trace.model import Ids, TaskTrace
-from mrlab.views.text import task_name
+
+FILES = "Split", "Reduce", "Write"
+"""The columns whose blocks are files."""
 
 
 @dataclass(eq=False)
@@ -20,51 +21,41 @@ class Node:
     leads_to: tuple[Any, ...] = ()
     """The key that can be followed from it, if any."""
     place: Place | None = None
-    is_wrong: bool = False
-    """Whether a stage lost, repeated or broke these bytes, or parted this record from others of its key."""
     call: int | None = None
     """For a reducer's input: the number of the call that it went to."""
-    step: int | None = None
-    """The step at which it appears."""
+    number: int = 0
     x: float = 0
     y: float = 0
     w: float = 0
     h: float = 0
-    rows: list[list[str]] = field(default_factory=list)
-    """The lines of each thing that it shows, if it is folded."""
+    rows: list[tuple[str, bool]] = field(default_factory=list)
+    """If it is folded: each line, and whether that is of the key."""
 
 
 @dataclass(eq=False)
 class Block:
-    """Nodes under one caption: a piece of a file, a spill, a part file."""
+    """Records under one caption: a piece of a file, a spill, a part file. Its nodes stand for them."""
 
     caption: str
-    nodes: list[Node]
-    note: str = ""
+    ids: Ids
+    count: int
+    """How many records it holds. A run that was not traced has this, but no ids."""
     subject: Any = None
     """The FileSplit, or the number of the spill."""
-    step: int | None = None
+    note: str = ""
+    nodes: list[Node] = field(default_factory=list)
     y: float = 0
 
 
 @dataclass(eq=False)
 class Lane:
     task: TaskTrace
-    columns: dict[str, list[Block]] = field(default_factory=dict)
-    step: int = 0
+    columns: dict[str, list[Block]]
     y: float = 0
     h: float = 0
 
-    @property
-    def number(self) -> int:
-        return int(self.task.id[2:])
-
-    @property
-    def name(self) -> str:
-        return task_name(self.task.id)
-
-    def nodes(self, column: str) -> list[Node]:
-        return [node for block in self.columns.get(column, []) for node in block.nodes]
+    def nodes(self, phase: str) -> list[Node]:
+        return [node for block in self.columns.get(phase, []) for node in block.nodes]
 
 
 @dataclass
@@ -76,11 +67,12 @@ class Diagram:
     """One node for all the map tasks that have no lane, if there are any."""
     other_reduces: list[Node]
 
-    def blocks(self, column: str) -> list[Block]:
-        return [block for lane in self.maps + self.reduces for block in lane.columns.get(column, [])]
+    def blocks(self, phase: str) -> list[Block]:
+        return [block for lane in self.maps + self.reduces for block in lane.columns.get(phase, [])]
 
-    def nodes(self) -> Iterator[Node]:
-        for column in self.phases:
-            for block in self.blocks(column):
-                yield from block.nodes
-        yield from self.other_maps + self.other_reduces
+    def column(self, phase: str) -> list[Node]:
+        return [node for block in self.blocks(phase) for node in block.nodes]
+
+    def nodes(self) -> list[Node]:
+        in_lanes = [node for phase in self.phases for node in self.column(phase)]
+        return in_lanes + self.other_maps + self.other_reduces

@@ -1,32 +1,26 @@
 """Draw one key's path: from its input records, through map tasks and spills, to the call that wrote it."""
 
 import re
-from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from mrlab.errors import plural
 from mrlab.job.follow import Leg, follow
 from mrlab.job.run import Run
-from mrlab.trace.follower import FEW, Line, Step
+from mrlab.trace.follower import FEW, Line, Pairs, Step
 from mrlab.trace.model import TaskTrace
 from mrlab.views.job.files import as_written
-from mrlab.views.job.layout import PITCH, ROW, WIDTH
-from mrlab.views.job.story import spoken
 from mrlab.views.palette import solid
-from mrlab.views.svg import Svg
-from mrlab.views.text import clip, label, task_name, width
+from mrlab.views.phases.layout import SIZE, Cell, Chip, Flow, Label, Note, Page, Row, Table, stack
+from mrlab.views.svg import CHIP, Svg
+from mrlab.views.text import label, spoken, task_name, width
 
-MOST_LANES = 3
-LEFT, TEXT, PAIR, EDGE, REDUCER, RIGHT = 14, 236, 646, 806, 872, WIDTH - 14
-"""Where each column begins."""
-_CHANGED = {
-    "input": "The input has changed since the run.",
-    "code": "The job now gives another answer: its code or a variable that it reads has changed, or it is random.",
-}
+MOST_TASKS = 3
 
 
-class PathPicture(Svg):
+class PathPicture(Page):
     def __init__(self, run: Run, key: Any) -> None:
         self.run, self.key, self.legs = run, key, follow(run, key)
         last = self.legs[-1].trace
@@ -38,14 +32,13 @@ class PathPicture(Svg):
         if not self.written:
             mapped = sum(task.noted.mapped for task in last.maps)
             title = f"{spoken(key)} is in no output record; the mapper yielded it {plural(mapped, 'time')}"
-        changes = dict.fromkeys(leg.changed for leg in self.legs if leg.changed)
-        super().__init__(title + "".join(f" (the {what} has changed)" for what in changes), WIDTH)
-        self.text(8, 16, title, size=18, bold=True)
-        for what in changes:
-            self.paragraph(8, self.height + 6, f"{_CHANGED[what]} This is the path as it is now.", "bad")
+        changes = " ".join(dict.fromkeys(leg.changed for leg in self.legs if leg.changed))
+        super().__init__(title + " (changed since the run)" * bool(changes))
+        if changes:
+            self.note(f"{changes} This is the path as it is now.", "bad")
         for number, leg in enumerate(self.legs, 1):
             if len(self.legs) > 1:
-                self.text(8, self.height + 8, f"Job {number} of {len(self.legs)}", "accent", bold=True)
+                self.add(Label(f"Job {number} of {len(self.legs)}", "accent", bold=True))
             self._leg(leg)
 
     @property
@@ -58,132 +51,101 @@ class PathPicture(Svg):
         return sorted((path, at) for path, offsets in self.files if self.written for at in offsets)
 
     def _leg(self, leg: Leg) -> None:
-        order = {file.path: number for number, file in enumerate(leg.trace.files)}
-        maps = [task for task in leg.trace.maps if task.noted.mapped]
-        maps.sort(key=lambda task: [(order.get(path, 0), at[0]) for path, at in task.noted.offsets.items()])
+        maps = [task for task in leg.trace.maps_in_file_order if task.noted.mapped]
         reduces = [task for task in leg.trace.reduces if task.noted.steps or task.noted.written.count]
-        y = top = self.height
-        exits = []
-        for task in maps[:MOST_LANES]:
-            y = self._map(task, y, FEW // min(len(maps), MOST_LANES))
-            exits.append((y - 22, [task]))
-        if rest := maps[MOST_LANES:]:
+        self.add(*(_map(task, FEW // min(len(maps), MOST_TASKS)) for task in maps[:MOST_TASKS]))
+        if rest := maps[MOST_TASKS:]:
             read = plural(sum(task.noted.read for task in rest), "record")
             mapped = plural(sum(task.noted.mapped for task in rest), "pair")
-            self.more(8, y, EDGE - 8, f"+ {plural(len(rest), 'more map task')}: {read} gave {mapped}")
-            exits.append((y + ROW / 2, rest))
-        for task in reduces[:MOST_LANES]:
-            number, end, bend = int(task.id[2:]), top + 2.5 * PITCH, (EDGE + REDUCER) / 2
-            for y, senders in exits:
-                if any(number in step.partitions for one in senders for step in one.noted.steps.values()):
-                    self.path(f"M{EDGE} {y}C{bend} {y} {bend} {end} {REDUCER} {end}", solid(number), thick=2)
-            top = self._reducer(task, top, FEW // min(len(reduces) + 1, MOST_LANES + 1), leg)
-        if rest := reduces[MOST_LANES:]:
+            self.note(f"+ {plural(len(rest), 'more map task')}: {read} gave {mapped}")
+        if reduces:
+            self.add(Label("↓ shuffle", "muted", anchor="middle"))
+        self.add(*(_reducer(task, leg.run) for task in reduces[:MOST_TASKS]))
+        if rest := reduces[MOST_TASKS:]:
             written = sum(task.noted.written.count for task in rest)
-            self.more(REDUCER, top, RIGHT - REDUCER, f"+ {plural(len(rest), 'reducer')}, writing {written:,}")
+            self.note(f"+ {plural(len(rest), 'more reducer')}, writing {written:,}")
         if any(task.noted.in_cleanup for task in maps + reduces):
-            text = (
-                "What a task yields after its last input, as in cleanup(), may owe something to every input."
-            )
-            self.paragraph(8, self.height + 6, text, "muted")
+            self.note("What a task yields at its end, as in cleanup(), may owe something to every input.")
 
-    def _map(self, task: TaskTrace, top: float, rows: int) -> float:
-        noted, lines = task.noted, task.noted.lines[:rows]
-        unseen = noted.read - len(lines)
-        self.rect(8, top, EDGE - 8, height := PITCH * (2 + len(lines) + bool(unseen)) + 8, radius=7)
-        records = plural(task.counters["MAP_INPUT_RECORDS"], "record")
-        x = LEFT + 8 + self.text(LEFT, top + 13, task_name(task.id), bold=True)
-        self.text(
-            x, top + 13, f"{noted.read:,} of its {records} gave {plural(noted.mapped, 'pair')}", "muted"
+
+@dataclass
+class _Task(Cell):
+    """A frame around what one task did."""
+
+    task: TaskTrace
+    remark: str
+    body: Cell
+
+    def draw(self, svg: Svg, x: float, y: float, w: float) -> float:
+        head = Table([[Label(task_name(self.task.id), bold=True), Note(self.remark)]])
+        bottom = stack(head, self.body).draw(svg, x + 8, y + 3, w - 16) + 2
+        outline = solid(None if self.task.split else self.task.number)
+        svg.rect(x, y, w, bottom - y, "none", outline, radius=7, thick=1.5)
+        return bottom + 2
+
+
+@dataclass
+class _Marked(Label):
+    """An input record's text, with the word marked that became a key. A long one starts shortly before that."""
+
+    word: str = ""
+
+    def draw(self, svg: Svg, x: float, y: float, w: float) -> float:
+        word = re.escape(self.word)  # As a word of its own if it is one anywhere, or else inside another.
+        found = re.search(rf"(?i)(?<!\w){word}(?!\w)", self.text) or re.search(f"(?i){word}", self.text)
+        before, rest = (self.text[: found.start()], self.text[found.start() :]) if found else ("", self.text)
+        if width(f"{before}{self.word}…", SIZE, True) > w:
+            before = "…" * bool(before[12:]) + before[-12:]
+        left, marked = width(before, SIZE, True), width(self.word, SIZE, True) if found else 0
+        svg.path(
+            f"M{x + left:.1f} {y + 1}h{min(marked, w - left):.1f}v{CHIP - 2}H{x + left:.1f}z", None, "mark"
         )
-        y = top + 2
-        for line in lines:
-            self._line(line, y := y + PITCH)
-        if unseen:
-            self.more(TEXT, y := y + PITCH, PAIR - TEXT - 12, f"+ {plural(unseen, 'more record')}")
-            pairs = noted.mapped - sum(line.made.count for line in lines)
-            self.more(PAIR, y, EDGE - PAIR - 6, f"+ {plural(pairs, 'pair')}")
-        steps, y = list(noted.steps.items()), y + PITCH + 2
-        if task.part:
-            self.text(
-                LEFT,
-                y + ROW / 2,
-                f"Written straight to {task.file_of(max(0, noted.first_written - 1))[0]}",
-                size=14,
-                room=EDGE - LEFT,
-            )
-        share = (EDGE - LEFT) / (2 if len(steps) < 3 else 3)
-        for at, (name, step) in enumerate(steps if len(steps) <= 3 else [steps[0], steps[-1]]):
-            self._step(LEFT + at * share * (1 + (len(steps) > 3)), y, share - 12, name, step)
-        if len(steps) > 3:
-            pairs = sum(step.buffered for _, step in steps[1:-1])
-            self.more(LEFT + share, y, share - 12, f"+ {len(steps) - 2:,} more spills: {pairs:,} pairs")
-        return top + height + 6
-
-    def _line(self, line: Line, y: float) -> None:
-        """Its place, its text with the key marked, and what the mapper made of it."""
-        middle, room, name, offset = y + ROW / 2, PAIR - TEXT - 20, line.place.piece.name, line.place.start
-        text = whole = label(line.value) if line.key == offset else f"{label(line.key)}  {label(line.value)}"
-        word = label(line.made.first[0][0] if line.made.first else self.key)
-        if (at := _find(word, text)) > 20 and width(text[:at] + word + "…", 14, mono=True) > room:
-            text = "…" + text[at - 16 :]
-        text = clip(text, room, 14, mono=True)
-        with self.group(tip=f"{name}, offset {offset}: {whole}"):
-            used = self.text(TEXT - 6, middle, f"byte {offset:,}", "muted", size=13, anchor="end")
-            self.text(LEFT, middle, name, size=13, room=TEXT - LEFT - used - 12)
-            self.rect(TEXT, y, room + 8, ROW, "paper", "line", radius=3)
-            if (at := _find(word, text)) >= 0:
-                x, w = TEXT + 4 + width(text[:at], 14, mono=True), width(word, 14, mono=True)
-                self.path(f"M{x:.1f} {y + 2}h{w:.1f}v{ROW - 4}H{x:.1f}z", None, "mark")
-            self.text(TEXT + 4, middle, text, size=14, mono=True, room=room)
-        self._pairs(PAIR, y, EDGE - PAIR - 6, line.made.first[:1], line.made.count, beside=True)
-
-    def _step(self, x: float, y: float, w: float, name: str, step: Step) -> None:
-        """A spill or the merge, with what any combiner call made there."""
-        name = name.replace("spill", "spill ").replace("output", "merge")
-        said = f"{name}: {plural(step.buffered or step.given.count, 'pair')}"
-        said += (" → combiner →" if w > 300 else " →") * bool(step.calls)
-        used = 5 + self.text(x, y + ROW / 2, said, size=14, room=w - 30)
-        made, partition = step.made, step.partitions[0]
-        self._pairs(x + used, y, min(w - used, 190), made.first[:1], made.count, partition, beside=True)
-
-    def _reducer(self, task: TaskTrace, top: float, rows: int, leg: Leg) -> float:
-        noted, number, w = task.noted, int(task.id[2:]), RIGHT - REDUCER
-        step = noted.steps["input"]
-        given, out = step.given, noted.written if noted.written.count else step.made
-        y = top + PITCH * (2 + min(given.count, rows + 1))
-        height = y - top + PITCH * (1 + min(out.count, rows + 1)) + 8
-        self.rect(REDUCER - 6, top, w + 12, height, "panel", solid(number), radius=7)
-        self.text(REDUCER, top + 13, task_name(task.id), bold=True)
-        calls = f"{plural(step.calls, 'call')} with {plural(given.count, 'value')}"
-        self.text(REDUCER, top + 11 + PITCH, calls, "muted", size=14)
-        self._pairs(REDUCER, top + 2 * PITCH, w, given.first[:rows], given.count, number)
-        name, before = task.file_of(max(0, noted.first_written - 1))
-        where = f"{name}, record {before + 1:,}" if noted.written.count else str(task.part)
-        where = f"first in {name}" if task.routes and noted.written.count > 1 else where
-        self.text(REDUCER, y + 14, where if out.count else "It wrote nothing.", size=14, bold=True, room=w)
-        texts = [
-            as_written(pair, leg.run.job.output_format, leg.run.drawn_trace) for pair in out.first[:rows]
-        ]
-        self._pairs(REDUCER, y + PITCH + 3, w, texts, out.count)
-        return top + height + 6
-
-    def _pairs(
-        self, x: float, y: float, w: float, pairs: Sequence[Any], count: int,
-        partition: int | None = None, beside: bool = False,
-    ) -> None:  # fmt: skip
-        """Some of `count` pairs, and below or beside them how many more there are."""
-        if (more := count - len(pairs)) and beside:
-            w -= 4 + self.text(x + w, y + ROW / 2, f"+{more:,}", "muted", size=13, anchor="end")
-        elif more:
-            self.more(x, y + PITCH * len(pairs), w, f"+ {more:,} more")
-        for row, pair in enumerate(pairs):
-            with self.group(tip="  →  ".join(map(label, pair))):
-                self.chip(x, y + PITCH * row, w, *pair, partition=partition, h=ROW)
+        return Label(before + rest, mono=True).draw(svg, x, y, w)
 
 
-def _find(word: str, text: str) -> int:
-    """Where the word stands in the text, in any case: alone if it does anywhere, or else inside another."""
-    pattern = re.escape(word)
-    found = re.search(rf"(?i)(?<!\w){pattern}(?!\w)", text) or re.search(f"(?i){pattern}", text)
-    return found.start() if found else -1
+def _record(line: Line) -> Row:
+    place, key, value, made = line
+    text = label(value) if key == place.start else f"{label(key)}  {label(value)}"
+    word = label(made.first[0][0]) if made.first else ""
+    return [
+        place.piece.name,
+        f"byte {place.start:,}",
+        _Marked(text, mono=True, most=520, word=word),
+        _chips(made),
+    ]
+
+
+def _chips(pairs: Pairs, partition: int | None = None) -> Flow:
+    return Flow((Chip(pair, partition) for pair in pairs.first), pairs.count)
+
+
+def _step(name: str, step: Step) -> Row:
+    """A spill or the merge, with what any combiner call made there."""
+    name = name.replace("spill", "spill ").replace("output", "merge")
+    said = f"{name}: {plural(step.buffered or step.given.count, 'pair')}"
+    return [f"{said} → combiner →", _chips(step.made, step.partitions[0])] if step.calls else [said]
+
+
+def _map(task: TaskTrace, most: int) -> Cell:
+    """Some input records with the pairs that each gave, and then the spills and the merge."""
+    noted, lines = task.noted, task.noted.lines[:most]
+    remark = f"{noted.read:,} of its {plural(task.given, 'record')} gave {plural(noted.mapped, 'pair')}"
+    if task.part:
+        remark += f", written straight to {task.file_of(max(0, noted.first_written - 1))[0]}"
+    steps = list(noted.steps.items())
+    cells = [_step(name, step) for name, step in steps[:1] + steps[1:][-1:]]
+    if between := [step.buffered for _, step in steps[1:-1]]:
+        cells.insert(1, [f"+ {plural(len(between), 'more spill')}: {plural(sum(between), 'pair')}"])
+    unseen = [Note(f"+ {plural(noted.read - len(lines), 'more record')}")] * (noted.read > len(lines))
+    return _Task(task, remark, stack(Table(map(_record, lines)), *unseen, Table([list(chain(*cells))])))
+
+
+def _reducer(task: TaskTrace, run: Run) -> Cell:
+    noted, step = task.noted, task.noted.steps["input"]
+    out, where = step.made, str(task.part) if step.made.count else "It wrote nothing."
+    if noted.written.count:
+        out, (name, before) = noted.written, task.file_of(noted.first_written - 1)
+        where = f"from {name}, record {before + 1:,}" if out.count > 1 else f"{name}, record {before + 1:,}"
+    lines = Pairs(out.count, [as_written(pair, run.job.output_format, run.drawn_trace) for pair in out.first])
+    body = stack(_chips(step.given, task.number), Table([[Label(where, bold=True), _chips(lines)]]))
+    return _Task(task, f"{plural(step.calls, 'call')} with {plural(step.given.count, 'value')}", body)

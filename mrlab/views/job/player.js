@@ -122,11 +122,11 @@ function mount(el, set) {
       part.classList.toggle("lit", isKin || part === nodes[n]);
       part.classList.toggle("chosen", part === nodes[n]);
     }
-    const sentence = n === null ? scene.steps[at].text : scene.nodes[n].says;
+    const sentence = n === null ? scene.steps[at].text : nodes[n].dataset.says;
     const hint = n === null && at === stops.at(-1) ? scene.hint : "";
     one(".mr-sentence span").textContent = sentence;
     one(".mr-sentence small").textContent = hint;
-    one(".mr-sentence button").textContent = set && scene.nodes[n]?.key ? "Draw this key’s whole path" : "";
+    one(".mr-sentence button").textContent = set && nodes[n]?.dataset.key ? "Draw this key’s whole path" : "";
   }
 
   function play(on) {
@@ -141,7 +141,7 @@ function mount(el, set) {
 
   function act(action) {
     if (action === "release") return follow(null);
-    if (action === "follow") return set({ follow: scene.nodes[chosen].key });
+    if (action === "follow") return set({ follow: nodes[chosen].dataset.key });
     if (action === "fullscreen") {
       return document.fullscreenElement ? document.exitFullscreen() : (root.closest(".mr-view") ?? root).requestFullscreen();
     }
@@ -161,10 +161,10 @@ function mount(el, set) {
 
   scrubber.addEventListener("input", () => seek(Number(scrubber.value)));
   root.addEventListener("click", ({ target }) => {
-    const { do: action, phase, node } = target.closest("[data-do],[data-phase],[data-node]")?.dataset ?? {};
+    const { do: action, phase, node, key } = target.closest("[data-do],[data-phase],[data-node]")?.dataset ?? {};
     if (action) act(action);
     else if (phase) seek(endOf(phase));
-    else if (set && !scene.traced && scene.nodes[node]?.key) set({ follow: scene.nodes[node].key });
+    else if (set && !scene.traced && key) set({ follow: key });
     else if (stage.contains(target)) {
       play(false);
       follow(node === undefined || Number(node) === chosen ? null : Number(node));
