@@ -67,7 +67,7 @@ class Line(NamedTuple):
 class Step:
     """A spill, a merge or a reducer's input, and the calls that were made on it."""
 
-    partitions: list[int] = field(default_factory=list)
+    partition: int
     buffered: int = 0
     calls: int = 0
     given: Pairs = field(default_factory=Pairs)
@@ -81,7 +81,7 @@ class Noted:
     offsets: dict[Path, "array[int]"] = field(default_factory=lambda: defaultdict(lambda: array("q")))
     lines: list[Line] = field(default_factory=list)
     mapped: int = 0
-    steps: dict[str, Step] = field(default_factory=lambda: defaultdict(Step))
+    steps: dict[str, Step] = field(default_factory=dict)
     written: Pairs = field(default_factory=Pairs)
     first_written: int = 0
     followed: set[Any] = field(default_factory=set)
@@ -194,10 +194,10 @@ class Follower(Watch):
             yield record
 
     def _step(self) -> Step:
-        step = self.noted.steps[self.segment.name.partition("/")[2]]
-        if self.segment.partition not in step.partitions[-1:]:
-            step.partitions.append(self.segment.partition)
-        return step
+        name = self.segment.name.partition("/")[2]
+        if name not in self.noted.steps:
+            self.noted.steps[name] = Step(self.segment.partition)
+        return self.noted.steps[name]
 
     def _note_pair(self, record: Any) -> None:
         noted = self.noted

@@ -35,7 +35,7 @@ def _escaped(text: str) -> str:
 
 def _paint(fill: str, stroke: str | None = None, thick: float = 1, dashed: bool = False) -> str:
     """Light colours, as plain attributes, which slide programs know. A live page's style sheet themes them."""
-    outline = f" stroke='{light(stroke)}' stroke-width='{_n(thick)}'" if stroke else ""
+    outline = f" stroke='{light(stroke)}'" + f" stroke-width='{_n(thick)}'" * (thick != 1) if stroke else ""
     return f" fill='{light(fill)}'" + outline + " stroke-dasharray='4 3'" * dashed
 
 

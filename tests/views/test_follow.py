@@ -126,8 +126,8 @@ def test_a_reducer_that_makes_a_new_key_from_earlier_calls_is_followed_with_its_
 def test_what_is_not_drawn_is_counted():
     files = {f"{number}.txt": "ant bee ant\n" * 20 for number in range(10)}
     texts = WORD_COUNT.run(InlineText(files), trace=False).follow("ant").picture.texts
-    assert texts.count("ant bee ant") == 6 and texts.count("+ 18 more records") == 3
-    assert texts.count("20 of its 20 records gave 40 pairs") == 3
+    assert texts.count("ant bee ant") == 6
+    assert texts.count("20 of its 20 records gave 40 pairs (18 of those records not drawn)") == 3
     assert {"+ 7 more map tasks: 140 records gave 280 pairs", "1 call with 400 values", "+392 more"} <= set(
         texts
     )

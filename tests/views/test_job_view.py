@@ -179,6 +179,11 @@ def test_a_sample_starts_after_the_blank_lines_that_open_a_file():
     assert [node.shown[0] for node in lane.nodes("Split")[:2]] == ["+ 30 bytes", first + "↵"]
 
 
+def test_a_blank_line_between_sampled_records_is_drawn_as_itself():
+    nodes = JobPicture(WORD_COUNT.run(InlineText("a\n\nb\n"), trace=False)).diagram.column("Split")
+    assert [node.shown[0] for node in nodes] == ["a↵", "↵", "b↵"]
+
+
 @every_run
 def test_the_still_is_the_same_for_every_run_of_a_job(name):
     assert drawn(name)[1]._repr_html_() == JobPicture(RUNS[name]())._repr_html_()

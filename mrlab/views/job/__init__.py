@@ -95,11 +95,8 @@ def _cutting(run: Run) -> dict[str, Control]:
     format, trace = run.job.input_format, run.drawn_trace
     if isinstance(format, NLineInputFormat):
         lines = max(2, run.counters["MAP_INPUT_RECORDS"])
-        return {
-            "lines_per_split": slider(
-                "Lines per split", format.lines_per_split, 1 + lines // MOST_PIECES, lines
-            )
-        }
+        least = 1 + lines // MOST_PIECES
+        return {"lines_per_split": slider("Lines per split", format.lines_per_split, least, lines)}
     sizes = [file.size for file in trace.files]
     if isinstance(format, CombineFileInputFormat):
         whole, size = max(2, sum(sizes)), format.max_split_size

@@ -116,11 +116,8 @@ class _Chooser:
                 nodes = _samples(task, phase)[: rows if block.count <= rows else rows - 1]
             if (left_out := block.count - len(nodes)) > 0:
                 shown = {id for node in nodes for id in node.ids}
-                text = (
-                    f"+ {left_out:,} more"
-                    if nodes
-                    else plural(left_out, "record" if phase in FILES else "pair")
-                )
+                noun = "record" if phase in FILES else "pair"
+                text = f"+ {left_out:,} more" if nodes else plural(left_out, noun)
                 nodes.append(Node("more", (text,), [id for id in block.ids if id not in shown]))
             block.nodes = nodes
         if others:

@@ -30,7 +30,8 @@ def bytes_of(piece: FileSplit, format: Any, drawn: list[Node], trace: Trace) -> 
         ids = [id for id, at in places if at.start < end and at.end > start]
         held = [node for node, at in shown if at.start < end and at.end > start]
         text = plural(end - start, "byte")
-        if not held and (ids or not trace.complete):
+        is_blank_line = end - start <= len("\r\n")
+        if not (held or is_blank_line) and (ids or not trace.complete):
             nodes.append(Node("more", (f"+ {text}",), ids))
             continue
         if isinstance(format, SequenceFileInputFormat):
@@ -43,10 +44,8 @@ def bytes_of(piece: FileSplit, format: Any, drawn: list[Node], trace: Trace) -> 
 
 def is_broken(place: Place) -> bool:
     """Whether a line that was read begins or ends in the middle of one in the file."""
-    before, after = (
-        _read(place.piece, max(place.start - 1, 0), 1),
-        _read(place.piece, max(place.end - 1, 0), 2),
-    )
+    before = _read(place.piece, max(place.start - 1, 0), 1)
+    after = _read(place.piece, max(place.end - 1, 0), 2)
     return place.start > 0 and before not in b"\r\n" or len(after) == 2 and after[0] not in b"\r\n"
 
 

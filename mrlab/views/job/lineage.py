@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import reduce
-from itertools import chain, filterfalse, groupby, pairwise
+from itertools import filterfalse, groupby, pairwise
 from operator import or_
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from mrlab.trace.model import Ids, Trace
 from mrlab.views.job.model import Diagram, Node
@@ -72,19 +72,18 @@ class Lineage:
         found = []
         held = [(node, ids) for node in left if (ids := set(node.ids))]
         moved = set().union(*(ids for _, ids in held))
-        for node in right:
-            same, calls = moved.intersection(node.ids), self._calls(filterfalse(moved.__contains__, node.ids))
-            for holder, ids in held:
-                ways: list[Any] = [(both, both)] if (both := ids & same) else []
-                ways += [
-                    (ids.intersection(parents), made)
-                    for parents, made in calls
-                    if not ids.isdisjoint(parents)
-                ]
-                if ways:
-                    before, after = (chain.from_iterable(side) for side in zip(*ways))
-                    kin = _union(self.comes_from, before) | _union(self.leads_to, after)
-                    found.append(Link(holder, node, kin, is_shuffle))
+        for target in right:
+            same = moved.intersection(target.ids)
+            calls = self._calls(filterfalse(moved.__contains__, target.ids))
+            for source, ids in held:
+                leaving, arriving = ids & same, ids & same
+                for parents, children in calls:
+                    if not ids.isdisjoint(parents):
+                        leaving.update(ids.intersection(parents))
+                        arriving.update(children)
+                if leaving:
+                    kin = _union(self.comes_from, leaving) | _union(self.leads_to, arriving)
+                    found.append(Link(source, target, kin, is_shuffle))
         return found
 
     def _calls(self, ids: Iterable[int]) -> list[tuple[Ids, Ids]]:

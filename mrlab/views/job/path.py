@@ -58,8 +58,6 @@ class PathPicture(Page):
             read = plural(sum(task.noted.read for task in rest), "record")
             mapped = plural(sum(task.noted.mapped for task in rest), "pair")
             self.note(f"+ {plural(len(rest), 'more map task')}: {read} gave {mapped}")
-        if reduces:
-            self.add(Label("↓ shuffle", "muted", anchor="middle"))
         self.add(*(_reducer(task, leg.run) for task in reduces[:MOST_TASKS]))
         if rest := reduces[MOST_TASKS:]:
             written = sum(task.noted.written.count for task in rest)
@@ -96,23 +94,17 @@ class _Marked(Label):
         before, rest = (self.text[: found.start()], self.text[found.start() :]) if found else ("", self.text)
         if width(f"{before}{self.word}…", SIZE, True) > w:
             before = "…" * bool(before[12:]) + before[-12:]
-        left, marked = width(before, SIZE, True), width(self.word, SIZE, True) if found else 0
-        svg.path(
-            f"M{x + left:.1f} {y + 1}h{min(marked, w - left):.1f}v{CHIP - 2}H{x + left:.1f}z", None, "mark"
-        )
+        left = width(before, SIZE, True)
+        marked = min(width(self.word, SIZE, True), w - left) if found else 0
+        svg.path(f"M{x + left:.1f} {y + 1}h{marked:.1f}v{CHIP - 2}h{-marked:.1f}z", None, "mark")
         return Label(before + rest, mono=True).draw(svg, x, y, w)
 
 
 def _record(line: Line) -> Row:
     place, key, value, made = line
     text = label(value) if key == place.start else f"{label(key)}  {label(value)}"
-    word = label(made.first[0][0]) if made.first else ""
-    return [
-        place.piece.name,
-        f"byte {place.start:,}",
-        _Marked(text, mono=True, most=520, word=word),
-        _chips(made),
-    ]
+    marked = _Marked(text, mono=True, most=520, word=label(made.first[0][0]) if made.first else "")
+    return [place.piece.name, f"byte {place.start:,}", marked, _chips(made)]
 
 
 def _chips(pairs: Pairs, partition: int | None = None) -> Flow:
@@ -123,7 +115,7 @@ def _step(name: str, step: Step) -> Row:
     """A spill or the merge, with what any combiner call made there."""
     name = name.replace("spill", "spill ").replace("output", "merge")
     said = f"{name}: {plural(step.buffered or step.given.count, 'pair')}"
-    return [f"{said} → combiner →", _chips(step.made, step.partitions[0])] if step.calls else [said]
+    return [f"{said} → combiner →", _chips(step.made, step.partition)] if step.calls else [said]
 
 
 def _map(task: TaskTrace, most: int) -> Cell:
@@ -132,16 +124,16 @@ def _map(task: TaskTrace, most: int) -> Cell:
     remark = f"{noted.read:,} of its {plural(task.given, 'record')} gave {plural(noted.mapped, 'pair')}"
     if task.part:
         remark += f", written straight to {task.file_of(max(0, noted.first_written - 1))[0]}"
+    remark += f" ({noted.read - len(lines):,} of those records not drawn)" * (len(lines) < noted.read)
     steps = list(noted.steps.items())
     cells = [_step(name, step) for name, step in steps[:1] + steps[1:][-1:]]
     if between := [step.buffered for _, step in steps[1:-1]]:
         cells.insert(1, [f"+ {plural(len(between), 'more spill')}: {plural(sum(between), 'pair')}"])
-    unseen = [Note(f"+ {plural(noted.read - len(lines), 'more record')}")] * (noted.read > len(lines))
-    return _Task(task, remark, stack(Table(map(_record, lines)), *unseen, Table([list(chain(*cells))])))
+    return _Task(task, remark, stack(Table(map(_record, lines)), Table([list(chain(*cells))])))
 
 
 def _reducer(task: TaskTrace, run: Run) -> Cell:
-    noted, step = task.noted, task.noted.steps["input"]
+    noted, step = task.noted, task.noted.steps.get("input") or Step(task.number)
     out, where = step.made, str(task.part) if step.made.count else "It wrote nothing."
     if noted.written.count:
         out, (name, before) = noted.written, task.file_of(noted.first_written - 1)

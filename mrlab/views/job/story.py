@@ -56,10 +56,8 @@ class Story:
         self.appears: dict[Node | Block, int] = {}
         """The step at which each thing comes into the picture."""
         self._bring([*diagram.blocks("Split"), *diagram.column("Split"), *diagram.other_maps])
-        files, size = plural(len(self.trace.files), "file"), sum(file.size for file in self.trace.files)
-        self._tell(
-            "Split", f"The input is {files} of {plural(size, 'byte')} in all; none of it is read yet.", []
-        )
+        files, size = self.trace.files, plural(sum(file.size for file in self.trace.files), "byte")
+        self._tell("Split", f"The input is {plural(len(files), 'file')} of {size} in all, not yet read.", [])
         for phase in diagram.phases:
             is_reducing, before = phase in ("Shuffle", "Group", "Reduce"), self.counts.copy()
             for lane in diagram.reduces if is_reducing else diagram.maps:
