@@ -16,6 +16,7 @@ from mrlab.errors import brief
 from mrlab.job.inputs import lasting
 from mrlab.job.signatures import check_code
 from mrlab.judge import Bench, Difference, apart
+from mrlab.judge.bench import Result
 from mrlab.judge.checks import MAPPED, Trial
 from mrlab.judge.process import restart_clock
 from mrlab.judge.records import Record, pieces_of
@@ -167,14 +168,14 @@ class Examination:
     def _check_as_it_stands(self) -> None:
         """Load, counters and a failure are those of the whole input, if it can be run in time."""
         report, length = self.report, sum(piece.split.length for piece in self.pieces)
-        result = on_sample = self.bench.under(AS_IT_STANDS, self.records)
+        result = on_sample = self.bench.under(AS_IT_STANDS, self.records) if report.sampled else Result(None)
         if report.sampled and self.sample.seconds * length / size(self.records) > WHOLE_RUN:
             report.notes.append("The input is too large to run whole, so any advice describes the sample.")
         else:
             self.bench.extra_seconds = 3 * WHOLE_RUN
             as_text = self.job.output_format.with_files_as(TextOutputFormat())
             result = self.bench.run(output_format=as_text, sort_buffer=min(self.job.sort_buffer, 2**23))
-        if report.sampled and on_sample.stage == "reducer" and (result.run or result is on_sample):
+        if on_sample.stage == "reducer" and (result.run or result is on_sample):
             report.leave_out(
                 "The reducer fails on the sample, perhaps only for want of other records, so it was not "
                 "checked. Try a small input that is complete in itself."

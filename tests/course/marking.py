@@ -54,7 +54,14 @@ STUDENTS = {
         },
         4,
     ),
-    "endless": ({**RIGHT, "wet-days": "def wet_days(offset, line):\n    while True:\n        pass"}, 9),
+    # It passes the example, and then waits for ever for a broken gauge's reading.
+    "endless": (
+        {
+            **RIGHT,
+            "wet-days": RIGHT["wet-days"].replace("    if ", '    while line.endswith(","): pass\n    if '),
+        },
+        10,
+    ),
 }
 
 

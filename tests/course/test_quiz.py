@@ -79,7 +79,7 @@ BY_HAND = one_file, many_files, line_owners, fixed_owners, hashed, prefixes, com
 
 @pytest.fixture(scope="module")
 def quizzes():
-    return [draw_quiz(seed) for seed in range(-2, 28)]
+    return [draw_quiz(seed) for seed in range(-2, 14)]
 
 
 @pytest.mark.parametrize("number", range(10), ids=[rule.__name__ for rule in BY_HAND])

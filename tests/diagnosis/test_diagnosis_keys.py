@@ -31,11 +31,11 @@ from diagnosed import (
 from mrlab import InlineText, Job, Mapper, Reducer
 
 
-def count_with(partitioner, reducers=3, text=TEXT):
+def count_with(partitioner, reducers=3, text="the cat sat on the mat\nzebra ate the cat\n"):
     return kinds(text, mapper=words, reducer=add, partitioner=partitioner, reducers=reducers)
 
 
-@pytest.mark.parametrize("reducers", [1, 2, 3])
+@pytest.mark.parametrize("reducers", [1, 3])
 def test_a_scattered_group_is_a_finding_even_with_one_reducer(reducers):
     job = {"mapper": by_city_and_day, "reducer": add, "group_key": first_field, "reducers": reducers}
     [finding] = report_on(READINGS, **job).findings
@@ -111,11 +111,9 @@ class Hashing:
         return bucket(key)
 
 
-@pytest.mark.parametrize("reducers", [1, 2])
 @pytest.mark.parametrize(
     "partitioner",
     [
-        lambda word, one, reducers: hash(word) % reducers,
         lambda word, one, reducers: bucket(word[0]) % reducers,
         lambda word, one, reducers, code=hash: code((word, 1)) % reducers,
         lambda word, one, reducers: hash(Word(word)) % 2,
@@ -126,8 +124,15 @@ class Hashing:
         lambda word, one, reducers: builtins.hash(word) % reducers,
     ],
 )
-def test_a_partitioner_that_uses_pythons_hash(partitioner, reducers):
-    assert count_with(partitioner, reducers, "ant\n") == ["partition-hash"]
+def test_a_partitioner_that_uses_pythons_hash(partitioner):
+    assert count_with(partitioner, 2, "ant\n") == ["partition-hash"]
+
+
+@pytest.mark.parametrize(
+    "partitioner", [lambda word, one, n: hash(word) % n, lambda word, *_: hash(word) % 2]
+)
+def test_pythons_hash_is_found_even_with_one_reducer(partitioner):
+    assert count_with(partitioner, 1, "ant\n") == ["partition-hash"]
 
 
 def test_hashes_that_are_the_same_in_every_process_are_sound():

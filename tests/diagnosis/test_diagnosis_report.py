@@ -7,7 +7,7 @@ import sys
 
 import pytest
 from bs4 import BeautifulSoup
-from diagnosed import READINGS, TEXT, add, advice, kinds, mean, report_on, temperatures, words
+from diagnosed import READINGS, TEXT, add, advice, examined, kinds, mean, report_on, temperatures, words
 
 from mrlab import CombineTextInputFormat, InlineText, Job, Mapper, MRLabError, diagnose
 
@@ -21,10 +21,10 @@ def test_skew_and_idle_reducers():
 
 @pytest.mark.parametrize("reducers", [1, 4])
 def test_the_hot_key_of_the_whole_input_is_named(reducers):
-    text = "".join(f"k{number}\n" for number in range(20_000)) + "hot\n" * 60_000
+    text = "".join(f"k{number}\n" for number in range(10_000)) + "hot\n" * 30_000
     report = report_on(text, mapper=words, reducer=add, reducers=reducers)
     assert report.sampled
-    assert "'hot', has 60,000 of all 80,000 pairs" in report.advice[0]
+    assert "'hot', has 30,000 of all 40,000 pairs" in report.advice[0]
 
 
 def test_numbers_sorted_as_text():
@@ -37,7 +37,7 @@ def test_numbers_sorted_as_text():
 
 
 def test_many_small_files():
-    files = {f"{number}.txt": TEXT for number in range(30)}
+    files = {f"{number}.txt": TEXT for number in range(10)}
     assert advice(files, mapper=words, reducer=add) == ["small-files"]
     assert advice(files, mapper=words, reducer=add, input_format=CombineTextInputFormat()) == []
 
@@ -71,7 +71,7 @@ def test_the_text_explains_a_finding():
 def test_the_page_keeps_data_as_text_and_holds_no_paths(tmp_path):
     attack = "<img src=x onerror=alert(1)>"
     (tmp_path / "a&b.txt").write_text("".join(f"{attack},1,{n}\n" for n in (1, 2, 6)), "utf-8")
-    html = diagnose(Job(mapper=temperatures, combiner=mean, reducer=mean), tmp_path)._repr_html_()
+    html = examined(Job(mapper=temperatures, combiner=mean, reducer=mean), tmp_path)._repr_html_()
     page = BeautifulSoup(html, "html.parser")
     assert {tag.name for tag in page.find_all()} == {"div", "b", "pre"}
     assert f"('{attack}', 2.5)" in page.text
@@ -84,7 +84,7 @@ def test_the_report_is_the_same_in_every_process():
         "from diagnosed import *; from mrlab import diagnose\n"
         "job = Job(mapper=temperatures, combiner=mean, reducer=mean, reducers=2,"
         " partitioner=lambda key, value, reducers: hash(key) % reducers)\n"
-        "print(ascii(diagnose(job, InlineText(READINGS))._repr_html_()))"
+        "print(ascii(diagnose(job, InlineText('a,1,1\\nb,1,5\\na,2,2\\na,3,6\\n'))._repr_html_()))"
     )
     pages = {
         subprocess.check_output(
@@ -111,7 +111,7 @@ def test_the_learners_prints_are_silenced(capsys, caplog):
 
 
 def test_large_input_is_sampled_from_end_to_end():
-    text = "a,1,1.000\n" * 100_000 + "b,1,1.000\nb,1,7.000\n" * 20_000
+    text = "a,1,1.000\n" * 25_000 + "b,1,1.000\nb,1,7.000\n" * 5_000
     report = report_on(text, mapper=temperatures, combiner=mean, reducer=mean)
     assert [finding.kind for finding in report.findings] == ["combiner-result"]
     assert report.sampled and report.checked <= 10_000 and "sample" in str(report)
@@ -119,7 +119,7 @@ def test_large_input_is_sampled_from_end_to_end():
 
 
 def test_a_bad_record_outside_the_sample_is_found():
-    report = report_on("a,1,1\n" * 2_000 + "oops\n" + "a,1,1\n" * 200_000, mapper=temperatures, reducer=add)
+    report = report_on("a,1,1\n" * 2_000 + "oops\n" + "a,1,1\n" * 50_000, mapper=temperatures, reducer=add)
     [finding] = report.findings
     assert (finding.kind, finding.stage) == ("error", "mapper")
     assert "oops" in str(finding)

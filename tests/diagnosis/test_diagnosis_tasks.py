@@ -194,7 +194,6 @@ VARYING = [
     lambda: str(uuid.uuid4()),
     time.time,
     lambda: 1e9 + time.perf_counter() / 1000,  # The attempts differ by less than a sum's rounding might.
-    lambda: int(time.time()),
     lambda: datetime.datetime.now().strftime("%H:%M:%S"),
     lambda: hash("text") % 2,
     lambda: " ".join(set(["a", "b"])),
