@@ -38,6 +38,9 @@ class Child:
             f"from {serve.__module__} import {serve.__name__} as serve; run(serve)"
         )
         flags = ["-O"] * sys.flags.optimize + [f"-Xutf8={sys.flags.utf8_mode}"]
+        windows_flags = getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)
+        if stderr == subprocess.DEVNULL:  # It has no use for a console, and none is to pop up.
+            windows_flags |= getattr(subprocess, "CREATE_NO_WINDOW", 0)
         self.process: Any = subprocess.Popen(
             [sys.executable, *flags, "-c", code, *map(str, sys.path)],
             stdin=subprocess.PIPE,
@@ -46,7 +49,7 @@ class Child:
             env={"OPENBLAS_NUM_THREADS": "1", **os.environ, **env, "PYTHONHASHSEED": str(hash_seed)},
             # In a group of its own, it leaves Ctrl-C to this process.
             process_group=0,
-            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+            creationflags=windows_flags,
         )
 
     def send(self, request: Any) -> None:

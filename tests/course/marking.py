@@ -68,10 +68,13 @@ STUDENTS = {
 def nbgrader(course, *words):
     # The kernel that nbgrader starts is the first `python` on the path.
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    env = {**os.environ, "PATH": path}
+    if sys.dont_write_bytecode:  # Or each command and each kernel would spend seconds compiling Jupyter.
+        env |= {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(course.parent / "bytecode")}
     done = subprocess.run(
         [sys.executable, "-m", "nbgrader", *words],
         cwd=course,
-        env={**os.environ, "PATH": path},
+        env=env,
         capture_output=True,
         encoding="utf-8",
         errors="replace",

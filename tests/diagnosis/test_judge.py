@@ -83,6 +83,13 @@ def test_work_that_does_not_end_well_comes_back_with_what_it_had_yielded(work, s
     assert psutil.Process().children() == before
 
 
+def test_a_python_that_prints_as_it_starts_still_answers(tmp_path, monkeypatch):
+    (tmp_path / "sitecustomize.py").write_bytes(b"print('Welcome to the lab', flush=True)")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    monkeypatch.syspath_prepend(tmp_path)
+    assert apart(leaving).yielded == ["first"]
+
+
 def test_runaway_memory_is_stopped():
     assert apart(greedy, seconds=60, megabytes=100).stopped == "took more than 100 MB of memory"
 
