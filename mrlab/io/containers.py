@@ -51,7 +51,10 @@ class Array(Nested):
     def size(self, value: Any) -> int:
         if type(value) is not self.kind:
             raise TypeError
-        return 4 + self.item.total(value)
+        total, size = 4, self.item.size
+        for item in value:
+            total += size(item)
+        return total
 
     def copy(self, value: Any) -> Any:
         return value[:] if self.item.held_as_is else self.kind(map(self.item.copy, value))
@@ -117,6 +120,9 @@ class Map(Nested):
         super().__init__(f"dict[{keys}, {values}]", MAP_CLASS)
         members = dict.fromkeys([*self.keys.inner, *self.values.inner])
         self._is_shallow = all(member.held_as_is for member in members)
+        # A side of one member is asked directly, which is twice as quick, but leaves out the byte of its class.
+        self._sizers = [side.inner[0].size if len(side.inner) == 1 else side.size for side in self.inner]
+        self._tags_left_out = sum(len(side.inner) == 1 for side in self.inner)
         self._class_of: dict[Writable, str] = {}
         for member in members:
             taken = member.java_class in self._class_of.values()  # As by two shapes of tuple.
@@ -136,7 +142,10 @@ class Map(Nested):
         if not isinstance(value, dict):
             raise TypeError
         table = len(_table(self._new_classes(value))) if self._needs_table else 1
-        return table + 4 + self.keys.total(value) + self.values.total(value.values())
+        total, (key_size, item_size), tags = table + 4, self._sizers, self._tags_left_out
+        for key, item in value.items():
+            total += key_size(key) + item_size(item)
+        return total + tags * len(value)
 
     def copy(self, value: Any) -> Any:
         if self._is_shallow:

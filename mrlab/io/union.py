@@ -67,9 +67,6 @@ class OneOf(Nested):
     def size(self, value: Any) -> int:
         return self._size_by_kind.get(type(value)) or 1 + self.inner[self.tag(value)].size(value)
 
-    def total(self, values: Any) -> int:
-        return len(values) + self.inner[0].total(values) if len(self.inner) == 1 else super().total(values)
-
     def copy(self, value: Any) -> Any:
         return value if type(value) in self._size_by_kind else self.inner[self.tag(value)].copy(value)
 
@@ -83,8 +80,13 @@ class OneOf(Nested):
         return [1 + size for size in self.each("sizes", values)]
 
     def ifile_size(self, values: list[Any]) -> int:
-        columns = self._columns(values)[1].items()
-        return sum(with_lengths([1 + size for size in self.inner[tag].sizes(some)]) for tag, some in columns)
+        columns = [(self.inner[tag], some) for tag, some in self._columns(values)[1].items()]
+        return sum(
+            member.ifile_size(some) + len(some)
+            if member.width is not None
+            else with_lengths([1 + size for size in member.sizes(some)])
+            for member, some in columns
+        )
 
     def hashes(self, values: list[Any]) -> list[int]:
         return self.each("hashes", values)

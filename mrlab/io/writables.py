@@ -6,11 +6,9 @@ one, and user code sees plain `str`, `int` and so on. A method with a plural nam
 
 import math
 import struct
-from array import array
 from collections.abc import Sequence
 from contextlib import suppress
 from numbers import Integral, Real
-from operator import countOf
 from typing import Any, NoReturn, Union
 
 from mrlab.errors import MRLabError, brief
@@ -71,10 +69,6 @@ class Writable:
         """The length of a value's bytes. It raises for whatever is not exactly as `admit` would give it."""
         raise NotImplementedError
 
-    def total(self, values: Any) -> int:
-        """The sum of each one's `size`, for the contents of a list or dict."""
-        return sum(map(self.size, values))
-
     def copy(self, value: Any) -> Any:
         """A quicker `admit`, for a value that `size` has accepted."""
         return value
@@ -113,7 +107,7 @@ class Writable:
     def ifile_size(self, values: list[Any]) -> int:
         """The room that these take as the keys or values of an IFile, each after its length."""
         if self.width is not None:
-            return (len(vint(self.width)) + self.width) * len(values)
+            return (1 + self.width) * len(values)
         return with_lengths(self.sizes(values))
 
     def hashes(self, values: list[Any]) -> list[int]:
@@ -205,13 +199,6 @@ class _Text(Writable):
         length = len(value) if value.isascii() else len(value.encode())
         return length + 1 if length <= ONE_BYTE else length + len(vint(length))
 
-    def total(self, values: Any) -> int:
-        if countOf(map(type, values), str) == len(values):
-            length = len("".join(values).encode())
-            if length <= ONE_BYTE or max(map(len, values)) <= ONE_BYTE // 4:
-                return length + len(values)
-        return super().total(values)
-
     def dump(self, values: list[str]) -> list[bytes]:
         return [(_SMALL_VINTS[n] if (n := len(s)) < 128 else vint(n)) + s for s in map(str.encode, values)]
 
@@ -287,11 +274,6 @@ class _Fixed(Writable):
             raise TypeError
         return self.layout.size
 
-    def total(self, values: Any) -> int:
-        if countOf(map(type, values), self.kind) != len(values):
-            raise TypeError
-        return len(values) * self.layout.size
-
     def dump(self, values: list[Any]) -> list[bytes]:
         return list(map(self.layout.pack, values))
 
@@ -335,14 +317,6 @@ class _Integer(_Fixed):
             return self._size
         raise TypeError
 
-    def total(self, values: Any) -> int:
-        if countOf(map(type, values), int) != len(values):
-            raise TypeError
-        try:
-            return len(array(self.code, values)) * self._size
-        except OverflowError:
-            raise TypeError from None
-
     def hashes(self, values: list[int]) -> list[int]:
         return [value if -(2**31) <= value < 2**31 else int32(value) for value in values]
 
@@ -362,7 +336,7 @@ class _VariableInteger(_Integer):
     def read(self, data: bytes, at: int) -> tuple[int, int]:
         return read_vint(data, at)
 
-    load, read_many, total = Writable.load, Writable.read_many, Writable.total
+    load, read_many = Writable.load, Writable.read_many
 
 
 class _Double(_Fixed):
