@@ -1,4 +1,4 @@
-"""Records are sized, stored and printed some thousands at a time, so that Python's built-ins do the looping."""
+"""Records are sized, stored and printed a thousand at a time, so that Python's built-ins do the looping."""
 
 import marshal
 from collections.abc import Iterable, Iterator
@@ -10,8 +10,9 @@ from mrlab.io.java import ONE_BYTE
 from mrlab.io.writables import Types, Writable, with_lengths
 from mrlab.stages import Pair
 
-CHUNK_BYTES = 2**18
-CHUNK_RECORDS = 4096
+CHUNK_BYTES = 2**16
+CHUNK_RECORDS = 1024
+"""Few enough that the chunks which a task has open fit in the processor's cache."""
 
 
 class Chunk(NamedTuple):
