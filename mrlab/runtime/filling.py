@@ -6,7 +6,7 @@ keys lie all over memory, and one pile's keys fit in the processor's cache.
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import Any
 
@@ -16,9 +16,8 @@ from mrlab.io.writables import Nested, Types
 from mrlab.runtime.collector import Sized
 from mrlab.runtime.plan import JobSettings
 from mrlab.runtime.sort_buffer import MOST_ITEMS, SortBuffer
-from mrlab.stages.buffer import Piles, fill_buffer
+from mrlab.stages.buffer import PileOf, Piles, fill_buffer
 
-PileOf = Callable[[Any, Any], Any]
 AT_A_TIME = 2**14
 RANGES = 32
 

@@ -16,14 +16,14 @@ BOOKKEEPING = 16
 
 Piles = defaultdict[Any, list[Any]]
 """Each pile is a key, its value, the next key and so on, in the order that they came."""
+PileOf = Callable[[Any, Any], Any]
+"""Names the pile for a key and value."""
+SizedRecords = Iterable[tuple[Any, Any, int]]
+"""Records, each as its key, its value and the number of their bytes."""
 
 
 def fill_buffer(
-    piles: Piles,
-    records: Iterable[tuple[Any, Any, int]],
-    pile_of: Callable[[Any, Any], Any],
-    capacity: int,
-    spill_percent: float = 0.8,
+    piles: Piles, records: SizedRecords, pile_of: PileOf, capacity: int, spill_percent: float = 0.8
 ) -> Iterator[int]:
     """Put each (key, value, size) on its pile. Whenever the buffer must spill, yield the bytes used.
 
