@@ -33,14 +33,25 @@ class Segment:
         return chain.from_iterable(starmap(zip, self._columns(types)))
 
     def _columns(self, types: Types) -> Iterator[list[list[Any]]]:
+        for data in self.stored_chunks():
+            yield unpacked(b"".join(codec_named(self.codec).unpack([data])) if self.codec else data, types)
+
+    def stored_chunks(self) -> Iterator[bytes]:
         for offset, length in self.chunks:
             # Opened anew for each chunk, so that a merge of thousands of segments holds no file open.
             with open(self.path, "rb", buffering=0) as file:
                 file.seek(offset)
                 data = file.read(length)
-            if self.codec:
-                data = b"".join(codec_named(self.codec).unpack([data]))
-            yield unpacked(data, types)
+            yield data
+
+    def extend(self, other: "Segment", types: Types) -> None:
+        """Add another segment's records after these."""
+        with open(self.path, "ab") as file:
+            self.chunks += [(file.tell(), file.write(data)) for data in other.stored_chunks()]
+        self.records += other.records
+        self.size += other.size - ifile.EMPTY_SIZE
+        self.largest_chunk = max(self.largest_chunk, other.largest_chunk)
+        self.write([], types)  # It measures a compressed segment again.
 
     def write(self, chunks: Iterable[Chunk], types: Types) -> "Segment":
         """Add these records at the end of the file."""

@@ -12,14 +12,14 @@ from typing import Any
 
 from mrlab.errors import TaskError, as_task_error, brief, first_line
 from mrlab.formats.partitioners import KeyPartitioner
-from mrlab.io.writables import Nested, Types
+from mrlab.io.writables import Types, Writable
 from mrlab.runtime.collector import Sized
 from mrlab.runtime.plan import JobSettings
 from mrlab.runtime.sort_buffer import MOST_ITEMS, SortBuffer
 from mrlab.stages.buffer import PileOf, Piles, fill_buffer
 
 AT_A_TIME = 2**14
-RANGES = 32
+RANGES = 16
 
 
 def full_buffers(records: Iterator[Sized], job: JobSettings, types: Types) -> Iterator[SortBuffer]:
@@ -32,7 +32,7 @@ def full_buffers(records: Iterator[Sized], job: JobSettings, types: Types) -> It
         records = chain(sample, records)
         keys = {types[0].freeze(key) for key, _, _ in sample}
         repeats = len(sample) == AT_A_TIME and len(keys) < 0.95 * AT_A_TIME
-        by_key, ranges = by_key or repeats, _ranges(keys, types) if repeats else None
+        by_key, ranges = by_key or repeats, _ranges(keys, types[0]) if repeats else None
     pile_of = _asking(job.partitioner, job.reducers) if is_partitioned else ranges or (lambda key, value: 0)
 
     def with_pauses() -> Iterator[Iterable[Sized]]:
@@ -66,11 +66,11 @@ def _first_few(records: Iterator[Sized]) -> list[Sized]:
     return sample
 
 
-def _ranges(keys: set[Any], types: Types) -> PileOf | None:
-    """A pile for each range of keys; None if they are too few to need it, or packing would cost more than it saves."""
-    if len(keys) < AT_A_TIME / 8 or not types[0].is_plain or isinstance(types[1], Nested):
+def _ranges(keys: set[Any], key_type: Writable) -> PileOf | None:
+    """A pile for each range of keys; None if they are too few to need it."""
+    if len(keys) < AT_A_TIME / 8 or not key_type.is_plain:
         return None
-    if types[0].kind is str and RANGES / 2 <= len({key[:1] for key in keys}) <= 3 * RANGES:
+    if key_type.kind is str and RANGES <= len({key[:1] for key in keys}) <= 6 * RANGES:
         return lambda key, value: key[:1]  # It is quicker than a search.
     cuts = sorted(keys)[:: len(keys) // RANGES]
     return lambda key, value: bisect_right(cuts, key)

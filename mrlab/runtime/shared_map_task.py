@@ -38,27 +38,38 @@ class SharedMapTask(MapTask):
         vars(self).update(vars(task))
         self.task, self.parcel = task, parcel
 
+    def work(self) -> None:
+        self.folder = self.plan.scratch / f"{self.id}-{self.context.attempt}-other"
+        self.folder.mkdir()
+        self.thread = self.context.resources.enter_context(ThreadPoolExecutor(1))
+        self.other = Worker([self.folder])
+        self.context.resources.callback(self.other.stop)
+        super().work()
+
     def spill_all(self, buffers: Iterator[SortBuffer]) -> list[Spill]:
         """While the mapper has more to do, a full buffer goes to the other process, unless that is behind."""
-        self.other: Worker | None = None
         results: list[Any] = []
         for number, buffer in enumerate(buffers):
-            if buffer.is_last:
-                results.append(self._last_spill(number, buffer))
-            elif sum(isinstance(result, Future) and not result.done() for result in results) > 1:
+            waiting = sum(isinstance(result, Future) and not result.done() for result in results)
+            if buffer.is_last and not waiting and self._can_halve(buffer):
+                results.append(self._spill_in_halves(number, buffer))
+            elif buffer.is_last or waiting > 1:
                 results.append(self.spill(number, buffer))
             else:
                 results.append(self._spill_there(number, buffer))
         return list(map(self._finished, results))
 
-    def _last_spill(self, number: int, buffer: SortBuffer) -> Spill:
-        """If the partitions are known already, the other process takes every second one."""
-        if not buffer.is_partitioned or buffer.used < LEAST_BYTES:
-            return self.spill(number, buffer)
-        odd = {partition: buffer.piles.pop(partition) for partition in list(buffer.piles) if partition % 2}
-        theirs = self._spill_there(number, replace(buffer, piles=odd))
+    def _can_halve(self, buffer: SortBuffer) -> bool:
+        """Piles are partitions, or else ranges of keys. A combiner's instance must see a whole partition."""
+        in_order = not (self.job.sort_key or self.job.stages or isinstance(self.job.combiner, type))
+        return len(buffer.piles) > 1 and buffer.used >= LEAST_BYTES and (buffer.is_partitioned or in_order)
+
+    def _spill_in_halves(self, number: int, buffer: SortBuffer) -> Spill:
+        later = {name: buffer.piles.pop(name) for name in sorted(buffer.piles)[len(buffer.piles) // 2 :]}
+        theirs = self._spill_there(number, replace(buffer, piles=later))
         spill = self.spill(number, buffer)
-        spill.segments[1::2] = self._finished(theirs).segments[1::2]
+        for segment, rest in zip(spill.segments, self._finished(theirs).segments):
+            segment.extend(rest, self.sorter.types)
         return spill
 
     def _spill_there(self, number: int, buffer: SortBuffer) -> "Future[Any]":
@@ -68,25 +79,15 @@ class SharedMapTask(MapTask):
     def merge_all(self, spills: list[Spill]) -> list[Segment]:
         partitions = range(self.job.reducers)
         merges = [partial(MapTask.merge, spills=spills, partition=partition) for partition in partitions]
-        handed = {n: self._hand_over(merges[n]) for n in partitions if n % 2 and self.other}
+        handed = {n: self._hand_over(merges[n]) for n in partitions[1::2]}
         results = [handed.get(n) or merges[n](self) for n in partitions]
         return [self._finished(result) for result in results]
 
-    def _other(self) -> Worker:
-        if not self.other:
-            self.folder = self.plan.scratch / f"{self.id}-{self.context.attempt}-other"
-            self.folder.mkdir()
-            self.thread = self.context.resources.enter_context(ThreadPoolExecutor(1))
-            self.other = Worker([self.folder])
-            self.context.resources.callback(self.other.stop)
-        return self.other
-
     def _hand_over(self, step: Callable[[MapTask], Any]) -> "Future[Any]":
-        other = self._other()
         work = partial(_do_step, self.task, self.context.attempt, self.sorter.types, self.folder, step)
         printed = self.folder / "printed"
         return self.thread.submit(
-            lambda packed: outcome(other.ask(self.parcel, packed, printed), printed), pack(work)
+            lambda packed: outcome(self.other.ask(self.parcel, packed, printed), printed), pack(work)
         )
 
     def _finished(self, result: Any) -> Any:

@@ -129,10 +129,8 @@ class _Executor:
                 # The report rides to the driver by way of reducer 0.
                 label = pack((Report(report.id, [], report.label, report.types), segment))
                 yield number, (task.number, -1, (label, None if number else outcome))
-                for index, (offset, length) in enumerate(segment.chunks):
-                    with open(segment.path, "rb") as file:
-                        file.seek(offset)
-                        yield number, (task.number, index, file.read(length))
+                for index, data in enumerate(segment.stored_chunks()):
+                    yield number, (task.number, index, data)
 
     def reduce(self, number: int, messages: Iterable[Any]) -> Iterator[bytes]:
         with self._attempt() as plan:

@@ -22,6 +22,7 @@ from engine_kit import (
 )
 
 from mrlab import InlineText, Job, MRLabError, Reducer, SequenceFileOutputFormat, TextInputFormat
+from mrlab.runtime.shared_map_task import LEAST_BYTES
 
 TEXT = InlineText({f"{number}.txt": random_text(random.Random(number), 60) for number in range(3)})
 SPLITTING = word_count.replace(input_format=TextInputFormat(max_split_size=300), reducers=3)
@@ -88,6 +89,34 @@ def test_spilling_in_a_second_process_changes_nothing(job):
     assert spills(shared) == spills(alone)
     assert contents(shared.output) == contents(alone.output)
     assert shared.counters == alone.counters
+
+
+class Counted(Least):
+    def setup(self):
+        self.context.counter("mine", "instances").increment()
+
+
+def many_words(offset, line):
+    for number in range(offset // 25, offset // 25 + 40):
+        yield f"{number * 7919 % 5003}", offset % 11
+
+
+@several_cores
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"combiner": add, "map_output_codec": "gzip"},
+        {"combiner": Counted},
+        {"sort_key": lambda key: key[::-1]},
+    ],
+    ids=["plain", "combined", "combiner class", "sort key"],
+)
+def test_one_spill_of_many_keys_is_the_same_in_two_halves(options):
+    job = Job(mapper=many_words, reducers=2, **options)
+    alone, shared = job.run(ONE_LARGE_SPLIT, workers=1), job.run(ONE_LARGE_SPLIT)
+    assert (contents(shared.output), shared.counters) == (contents(alone.output), alone.counters)
+    assert spills(shared) == spills(alone) and spills(alone)[0][1] > LEAST_BYTES
 
 
 def spills(run):
