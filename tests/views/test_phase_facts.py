@@ -25,6 +25,7 @@ from mrlab import (
     write_sequence_file,
 )
 from mrlab.views.editing import files_as_text, files_from_text
+from mrlab.views.palette import light
 from mrlab.views.phases.sequence_fields import dissect
 
 ANIMALS = "ant\nbee\ncat\n"
@@ -75,7 +76,8 @@ def test_the_formula_has_todays_numbers():
 
 @pytest.mark.parametrize(("size", "splits", "slop"), [(110, "1 split,", True), (111, "2 splits", False)])
 def test_the_slop_ends_at_ten_percent(size, splits, slop):
-    text = said(show.splits(b"x" * size, split_size=100))
+    text = said(view := show.splits(b"x" * size, split_size=100))
+    assert (light("mark") in view.picture.markup()) == slop
     assert splits in text
     assert ("110 / 100 = 1.1 is not," in text) == slop
     assert ("111 / 100 = 1.11." in text) != slop
@@ -159,7 +161,7 @@ def test_skew_is_counted_before_the_combiner():
 def test_ranges_follow_the_order_of_keys_and_hashes_do_not():
     view = show.partition("a b c d", reducers=2, by="both")
     assert "|a|1|01 61|128|128|0|0|0|b|1|01 62|129|129|1|1|0|c|1|01 63|130|130|0|0|1|" in said(view)
-    assert "|by range|a|1|01 61|0|b|1|01 62|0|c|1|01 63|1|" in said(view.set(by="range"))
+    assert "|reducer|a|1|01 61|0|b|1|01 62|0|c|1|01 63|1|" in said(view.set(by="range"))
     assert "too few different ones" in said(view.set(reducers=9))
 
 
@@ -167,7 +169,7 @@ def test_a_jobs_own_partitioner_is_the_one_drawn():
     def last(key, value, reducers):
         return reducers - 1
 
-    assert "|by last|a|1|01 61|3|" in said(show.partition(b"a", COUNT.replace(partitioner=last, reducers=4)))
+    assert "|reducer|a|1|01 61|3|" in said(show.partition(b"a", COUNT.replace(partitioner=last, reducers=4)))
 
 
 def test_a_total_order_job_is_sampled_again_for_other_reducers():
@@ -215,7 +217,7 @@ def test_a_click_on_a_combined_record_lights_its_sources_alone():
 def test_the_shuffle_fetches_empty_segments_too():
     view = show.shuffle({"x": "a a", "y": "b"}, COUNT.replace(reducers=2))
     assert view.picture.title == "2 maps × 2 reducers = 4 transfers, of 60 bytes in all"
-    assert "|30 bytes, 2 records|6 bytes, 0 records|" in said(view)
+    assert "|map 0|x:0+3|30 bytes, 2 records|6 bytes, 0 records|" in said(view)
     assert "|6 bytes, 0 records|18 bytes, 1 record|bytes fetched|36|24|" in said(view)
 
 

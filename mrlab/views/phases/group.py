@@ -49,7 +49,7 @@ SECONDARY_SORT = Job(
 
 @dataclass
 class _Bracket(Cell):
-    """A bracket down so many rows, with a name halfway. One that `hangs` reaches below its own row."""
+    """A bracket down so many rows, with a name halfway. One that `hangs` opens to the right, past its own row."""
 
     name: Cell
     rows: int
@@ -60,8 +60,9 @@ class _Bracket(Cell):
         return self.name.wants() + 14
 
     def draw(self, svg: Svg, x: float, y: float, w: float) -> float:
-        svg.path(f"M{x:.1f} {y + 1}h7v{self.rows * ROW - 6}h-7", self.stroke, thick=2.5)
-        self.name.draw(svg, x + 14, y + (self.rows - 1) * ROW / 2, w - 14)
+        tip, arm, left = (x + w, -7, x) if self.hangs else (x, 7, x + 14)
+        svg.path(f"M{tip:.1f} {y + 1}h{arm}v{self.rows * ROW - 6}h{-arm}", self.stroke, thick=2.5)
+        self.name.draw(svg, left, y + (self.rows - 1) * ROW / 2, w - 14)
         return y if self.hangs else y + self.rows * ROW
 
 
@@ -83,13 +84,13 @@ def draw(subject: Subject, **switches: bool) -> Page:
     rows: list[list[Cell]] = []
     for partition, calls in _chosen(trace):
         some = [_call(trace, job, call) for call in calls]
-        some[0][3] = _Bracket(Chip((), partition), sum(map(_rows, calls)), solid(partition), hangs=True)
+        some[0][0] = _Bracket(Chip((), partition), sum(map(_rows, calls)), solid(partition), hangs=True)
         rows += some
     heads = {
+        "Partition": name_of(job.partitioner) if job.partitioner else "hash",
         "Sorted records": "key, value",
         "Sort": name_of(job.sort_key) if job.sort_key else "the whole key",
         "Group": name_of(job.group_key) if job.group_key else "the whole key",
-        "Partition": name_of(job.partitioner) if job.partitioner else "hash",
         "Reduce call": "key, [values]",
         "It yields": "",
     }
@@ -127,10 +128,10 @@ def _call(trace: Trace, job: Job, call: Call) -> list[Cell]:
     ties = groupby(_seen(job.sort_key, record.key) for record in shown)
     values = listed([record.value for record in records], MOST_VALUES, label)
     return [
+        Label(""),  # The place for the partition's bracket.
         stack(*at_most(rows, call.inputs, chip)),
         stack(*(_Bracket(Label(rank, mono=True), len(list(tied)), "line") for rank, tied in ties)),
         _Bracket(Label(_seen(job.group_key, key), "accent", mono=True, bold=True), rows, "accent"),
-        Label(""),  # The place for the partition's bracket.
         Flow([Label(f"{label(key)}, [{values}]", mono=True)]),  # It gets the room that the records leave.
         stack(*at_most(rows, call.outputs, chip) or [Label("nothing", "muted")]),
     ]

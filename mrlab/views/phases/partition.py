@@ -70,7 +70,8 @@ def _tags(key: Any) -> list[str]:
 
 def _keys(sides: Sequence[KeyCounts], reducers: int) -> Table:
     """The commonest keys. Only the steps of the hash can be shown: another partitioner just gives its answer."""
-    keys, key_type, names = sides[0].keys, sides[0].key_type, [f"by {_name(side)}" for side in sides]
+    keys, key_type = sides[0].keys, sides[0].key_type
+    names = [f"by {_name(side)}" for side in sides] if sides[1:] else ["reducer"]
     steps = ["hashCode", "& 0x7fffffff", f"% {reducers}"] if _name(sides[0]) == "hash" else []
     rows: list[Row] = []
     for key, partition, records, _ in keys[:MOST_KEYS]:

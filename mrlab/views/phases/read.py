@@ -20,7 +20,7 @@ MOST_READERS = 12
 CELLS = 40
 """Bytes in a row."""
 SYNC_INTERVAL = 70
-_ZONES = {"skips {:,}": "paper", "owns {:,}": "accent-tint", "reads {:,} past its end": "mark"}
+_ZONES = {"skips {:,}": "shade", "owns {:,}": "accent-tint", "reads {:,} past its end": "mark"}
 
 
 class _FinelyCut(SequenceFileInputFormat):
@@ -34,7 +34,8 @@ def draw(subject: Subject) -> Page:
         stored = SequenceFileInputFormat(max_split_size=subject.job.input_format.max_split_size)
         file = written(subject.inputs.records, sync_interval=SYNC_INTERVAL)
         subject = replace(subject, inputs=file).changed(input_format=stored)
-    format, rule = subject.job.input_format, "Heavy lines are where a split starts and ends."
+    format = subject.job.input_format
+    rule = "Heavy lines are where a split starts and ends. A white box is a record: its key, then its value."
     if isinstance(format, SequenceFileInputFormat):
         rule += " A reader goes from the first sync (or header's end) in its split to the first after it."
     if type(format) is SequenceFileInputFormat and format.split_size() > _FinelyCut.split_size(format):

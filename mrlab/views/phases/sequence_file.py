@@ -134,5 +134,7 @@ def draw_layouts(subject: Subject, **options: Any) -> Page:
     for (name, told), anatomy in zip(LAYOUTS.items(), files):
         rows.append([Label(name, bold=True), Label(f"{plural(anatomy.size, 'byte')}, {told}", bold=True)])
         rows.append([Label("To scale", "muted"), Strip(file_map(anatomy).spans, max(sizes))])
-        rows += [_row(part) for part in anatomy.parts if part.title in ("Record 1", "Block 1")]
+        for part in (part for part in anatomy.parts if part.title in ("Record 1", "Block 1")):
+            starts = [field._replace(data=field.data[:4]) for field in part.fields]  # So that all three fit.
+            rows.append(_row(Part(part.title, starts)))
     return page.add(Table(rows))

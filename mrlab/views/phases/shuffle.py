@@ -55,16 +55,17 @@ def _matrix(trace: Trace, chosen: int) -> Table:
         tasks = [trace.maps[number] for number in band]
         name = f"{len(band):,} others" if band[1:] else task_name(tasks[0].id)
         cells = (_cell([task.segments[r] for task in tasks for r in column], most) for column in reducers)
-        rows.append([Label(name, bold=True), *cells])
+        split = Label("" if band[1:] else repr(tasks[0].split), "muted", most=130)
+        rows.append([Label(name, bold=True), split, *cells])
     fetched = (sum(trace.reduces[r].counters["REDUCE_SHUFFLE_BYTES"] for r in band) for band in reducers)
-    rows.append([Label("bytes fetched", "muted"), *(Label(f"{size:,}", bold=True) for size in fetched)])
+    rows.append(["", Label("bytes fetched", "muted"), *(Label(f"{size:,}", bold=True) for size in fetched)])
     heads = [
         f"{len(band):,} others"
         if band[1:]
         else Box([f"reducer {band[0]}", str(band[0])], tint(band[0]), None)
         for band in reducers
     ]
-    return Table(rows, ["", *heads])
+    return Table(rows, ["", "", *heads])
 
 
 def _cell(cell: list[SegmentTrace], most: int) -> Box:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import accumulate
 from math import ceil
 
 from mrlab import CombineFileInputFormat, FileInputFormat, FileSplit, NLineInputFormat
@@ -11,7 +12,7 @@ from mrlab.formats.splits import Split
 from mrlab.io.codecs import codec_of
 from mrlab.stages.split import SLOP, split_size
 from mrlab.views.phases.byte_strip import glyphs
-from mrlab.views.phases.layout import Box, Cell, Flow, Label, Mark, Page, Span, Strip, Table, stack
+from mrlab.views.phases.layout import Box, Cell, Label, Mark, Page, Span, Strip, Table, stack
 from mrlab.views.subject import Subject
 from mrlab.views.text import listed
 
@@ -42,13 +43,14 @@ def draw(subject: Subject) -> Page:
         _rule(page, format)
         shown = files[:MOST_FILES]
         size = max([26, *(file.size for file in shown), *(p.end for f in shown for _, p in pieces[f.path])])
-        page.add(Table((_ruler(file, pieces[file.path], format, size) for file in shown), ruled=True))
+        slops = _by_formula(format) and "split" not in subject.job.stages
+        page.add(Table((_ruler(file, pieces[file.path], format, size, slops) for file in shown), ruled=True))
         page.left_out(len(files) - len(shown), "file")
         if isinstance(format, CombineFileInputFormat):
-            _packing(page, splits)
+            _packing(page, splits, format.max_split_size or 0)
         elif "split" in subject.job.stages:
             page.note("The job's own split stage made these cuts.")
-        elif _by_formula(format):
+        elif slops:
             cut = (pieces[file.path] for file in shown if format.is_splitable(file.path))
             _slop(page, [some[-1][1] for some in cut if some], format.split_size())
         if whole := [file.name for file in files if not format.is_splitable(file.path)]:
@@ -80,7 +82,7 @@ def _rule(page: Page, format: FileInputFormat) -> None:
 
 
 def _ruler(
-    file: InputFile, pieces: Sequence[tuple[int, FileSplit]], format: FileInputFormat, size: int
+    file: InputFile, pieces: Sequence[tuple[int, FileSplit]], format: FileInputFormat, size: int, slops: bool
 ) -> list[Cell]:
     """A file's row: its blocks, its bytes and its splits."""
     rows: dict[str, list[Span]] = {}
@@ -91,6 +93,9 @@ def _ruler(
     else:
         cuts = [(piece.start, 0, Mark()) for _, piece in pieces[1:]]
         rows["bytes"] = [(0, file.size, Box()), *glyphs(file.path, range(file.size), format), *cuts]
+    if slops and pieces and format.is_splitable(file.path):
+        slop = pieces[-1][1].length - format.split_size()
+        rows["bytes"][1:1] = [(file.size - slop, slop, Box(fill="mark"))] * (slop > 0)
     rows["splits"] = [
         (p.start, p.length, _split(n, f"split {n}: {p.start:,}+{p.length:,}", f"split {n}", str(n)))
         for n, p in pieces[:MOST_BOXES]
@@ -122,19 +127,26 @@ def _slop(page: Page, lasts: list[FileSplit], size: int) -> None:
     rule = f"Slop: a cut is made only while bytes left / split size is above {SLOP}."
     if last := next((last for last in lasts if last.length > size), None):
         share = f"{last.length:,} / {size:,} = {last.length / size:.3g}"
-        page.note(f"{rule} In {last.name}, {share} is not, so the last split takes them all.", "ink")
+        page.note(
+            f"{rule} In {last.name}, {share} is not, so the last split takes the yellow bytes too.", "ink"
+        )
     elif last := next((last for last in lasts if last.start), None):
         left = last.length + size
         share = f"{left:,} / {size:,} = {ceil(100 * left / size) / 100:g}"
         page.note(f"{rule} At the last cut of {last.name}, that was {share}.")
 
 
-def _packing(page: Page, splits: dict[int, Split]) -> None:
-    page.section("Packed", "Click a split to see where its pieces came from.")
+def _packing(page: Page, splits: dict[int, Split], limit: int) -> None:
+    line = f" The line is at {plural(limit, 'byte')}." * bool(limit)
+    page.section("Packed", f"Click a split to see where its pieces came from.{line}")
+    longest = max([limit, *(split.length for split in splits.values())])
     rows: list[list[Cell | str]] = []
     for number, split in list(splits.items())[:MOST_FILES]:
-        boxes = (_split(number, repr(piece)).fitted() for piece in split.pieces)
-        rows.append(
-            [f"split {number}: {plural(split.length, 'byte')}", Flow(boxes, len(split.pieces), rows=2)]
+        spans: list[Span] = [(limit, 0, Mark())] * bool(limit) + [(0, split.length, _split(number))]
+        starts = accumulate((piece.length for piece in split.pieces), initial=0)
+        spans += (
+            (at, p.length, _split(number, repr(p), p.name))
+            for at, p in zip(starts, split.pieces[:MOST_BOXES])
         )
+        rows.append([f"split {number}: {plural(split.length, 'byte')}", Strip(spans, longest)])
     page.add(Table(rows)).left_out(len(splits) - len(rows), "split")
