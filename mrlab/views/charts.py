@@ -2,6 +2,8 @@
 
 import io
 import os
+from collections.abc import Iterator
+from statistics import median
 from typing import Any
 
 from mrlab.errors import MRLabError, brief, plural
@@ -12,6 +14,9 @@ from mrlab.views.palette import light, on_solid, solid, tint
 from mrlab.views.text import clip, task_name, visible, width
 
 NAMED_WORKERS = 16
+NOTICEABLE = 0.1
+"""Seconds. A shorter delay is not remarked on."""
+MANY_TASKS, SMALL_SPLIT = 20, 2**20
 
 
 class Timeline:
@@ -23,14 +28,18 @@ class Timeline:
         self.title = f"{len(trace.maps):,} map and {plural(len(trace.reduces), 'reduce task')}"
         tasks = trace.maps + trace.reduces
         workers = 1 + max((task.worker for task in tasks), default=0)
+        causes = list(_causes(trace))
         heights = [0.2 + 0.4 * min(workers, 8), 1.5]
-        self.figure = Figure((9.6, sum(heights) + 1.8), layout="constrained", facecolor="white")
+        self.figure = Figure(
+            (9.6, sum(heights) + 1.8 + 0.2 * len(causes)), layout="constrained", facecolor="white"
+        )
         rows: Any = [["time", "time"], ["maps", "reduces" if trace.reduces else "maps"]]
         style: Any = {"subplot_kw": {"frame_on": False}, "gridspec_kw": {"hspace": 0.08}}
         axes = self.figure.subplot_mosaic(rows, height_ratios=heights, **style)
         span = max((task.start + task.seconds for task in tasks), default=0) or 1e-6
         self.figure.suptitle(f"{self.title} on {plural(workers, 'worker')}: {_time(span)}", weight="bold")
         _gantt(axes["time"], tasks, workers, span)
+        axes["time"].set_title("\n".join(causes), size=11, color=light("bad"))
         _bars(axes["maps"], trace.maps, "Records into each map task")
         if trace.reduces:
             _bars(axes["reduces"], trace.reduces, "Records into each reducer")
@@ -50,6 +59,26 @@ class Timeline:
 
     def __repr__(self) -> str:
         return f"<Timeline: {self.title}>"
+
+
+def _causes(trace: Trace) -> Iterator[str]:
+    """What stands out in the chart, by name, with the numbers that show it."""
+    maps, reduces = trace.maps, trace.reduces
+    shuffled, size = sum(task.given for task in reduces), sum(file.size for file in trace.files)
+    busiest = max(reduces, key=lambda task: task.given, default=None)
+    if busiest and busiest.given > max(1.5 * shuffled / len(reduces), 100):
+        yield f"Skew: {task_name(busiest.id)} got {busiest.given / shuffled:.0%} of the records."
+    for tasks in (tasks for tasks in (maps, reduces) if len(tasks) > 1):
+        *others, last = sorted(tasks, key=lambda task: task.seconds)
+        seconds, records = median(task.seconds for task in others), median(task.given for task in others)
+        if last.seconds > 2 * seconds + NOTICEABLE and last.given <= 1.5 * records:
+            yield f"Straggler: {task_name(last.id)} took {_time(last.seconds)}, where {_time(seconds)} is usual."
+    mapping, reducing = (sum(task.seconds for task in tasks) for tasks in (maps, reduces))
+    if reducing > 2 * mapping + NOTICEABLE:
+        yield f"Slow reduce: it took {reducing / (mapping + reducing):.0%} of the tasks' time."
+    if len(maps) >= MANY_TASKS and size < SMALL_SPLIT * len(maps):
+        what = "files" if 2 * len(trace.files) > len(maps) else "splits"
+        yield f"Many small {what}: a map task reads {plural(size // len(maps), 'byte')}, on average."
 
 
 def _time(seconds: float) -> str:

@@ -25,6 +25,7 @@ from mrlab import (
     WholeFileInputFormat,
 )
 from mrlab.stages.read import read_lines
+from mrlab.stages.split import split_file
 from mrlab.views import JobView
 from mrlab.views.job.layout import ROW
 from mrlab.views.job.picture import JobPicture
@@ -248,6 +249,27 @@ def test_a_learners_reader_that_ignores_line_ends_shows_its_broken_line():
     )
 
 
+@pytest.mark.parametrize(
+    ("early", "late", "note"),
+    [(0, -1, "never read"), (1, 0, "read twice")],
+)
+def test_a_reader_that_is_one_byte_out_shows_the_line_that_it_loses_or_repeats(early, late, note):
+    def read(file, start, length):
+        back = min(early, start)
+        return read_lines(file, start - back, length + back + late)
+
+    picture = JobPicture(count_words("ant\nbee\n", input_format=cut(4), stages={"read": read}))
+    assert wrong(picture) == [("bee↵",)]
+    assert f"✗ In red: bytes that were {note}." in picture.texts
+
+
+@pytest.mark.parametrize("text", ["ant\r\nbee\r\n\r\n猫", "\ufeffant\nbee\n", "\n\na\n" * 40])
+@pytest.mark.parametrize("stages", [{"read": read_lines}, {"split": split_file}])
+def test_a_right_stage_has_nothing_in_red(text, stages):
+    for size in 4, 7, 100:
+        assert not wrong(JobPicture(count_words(text, input_format=cut(size), stages=stages)))
+
+
 def test_a_learners_split_shows_the_bytes_that_it_repeats_or_leaves_out():
     picture = JobPicture(
         count_words("ant\nbee\ncat\ndog\n", stages={"split": lambda size, most: [(0, 5), (2, 4)]})
@@ -318,6 +340,7 @@ def test_failures_hidden_files_and_ignored_settings_are_shown():
     picture = JobPicture(job.run(InlineText(FILES | {"_notes": ""}), fail=["r_000001"] * 2))
     shown = "\n".join(picture.texts)
     assert "reducer 1 was run again after 2 failed attempts" in shown
+    assert [step["phase"] for step in picture.story.steps if " fails: " in step["text"]] == ["Shuffle"] * 2
     assert "Skipped as hidden: _notes" in shown and "Ignored settings: mapreduce.map.java.opts" in shown
 
 

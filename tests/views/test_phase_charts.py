@@ -66,6 +66,24 @@ def test_a_reducers_bar_has_its_records_and_its_hottest_keys():
     assert "Dark: its hottest key. 'a' has 1,400." in drawn(chart.figure)
 
 
+@pytest.mark.parametrize(
+    ("files", "seconds", "causes"),
+    [
+        (EVEN, {}, ""),
+        (EVEN | {"late.txt": "a\n" * 1200}, {"r_000000": 0.5}, "Skew: reducer 0 got 70% of the records."),
+        (EVEN, {"m_000002": 2}, "Straggler: map 2 took 2.00 s, where 100 ms is usual."),
+        (EVEN, {f"r_00000{n}": 0.9 for n in range(4)}, "Slow reduce: it took 90% of the tasks' time."),
+        (
+            {f"{n}.txt": "ox" for n in range(20)},
+            {},
+            "Many small files: a map task reads 2 bytes, on average.",
+        ),
+    ],
+)
+def test_each_cause_is_named_alone(files, seconds, causes):
+    assert timed(files, seconds).figure.axes[0].get_title() == causes
+
+
 def test_skew_from_a_partitioner_is_not_put_down_to_a_key():
     reducers, hottest = timed(EVEN, partitioner=lambda key, value, reducers: 1).figure.axes[2].containers
     assert (reducers[1].get_height(), hottest[1].get_height()) == (800, 200)

@@ -32,7 +32,7 @@ class JobView(View):
         start = {name: control.value for name, control in controls.items()}
         keys = {label(one): one for one in key}  # By the text that stands for each in the box.
         box = textbox("Follow", next(iter(keys), ""))
-        box.continuous_update, box.placeholder, box.layout.width = False, "a key ↵", "180px"
+        box.continuous_update, box.placeholder, box.layout.width = False, "a key ↵", "156px"
 
         def draw(follow: str, **values: Any) -> Svg:
             changes = {name: value for name, value in values.items() if value != start[name]}

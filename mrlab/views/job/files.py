@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import Any
 
 from mrlab.errors import plural
-from mrlab.formats.input_formats import SequenceFileInputFormat
+from mrlab.formats.input_formats import SequenceFileInputFormat, TextInputFormat
 from mrlab.formats.output_formats import TextOutputFormat
 from mrlab.formats.readers import Place
 from mrlab.formats.splits import FileSplit
@@ -39,6 +39,8 @@ def bytes_of(piece: FileSplit, format: Any, drawn: list[Node], trace: Trace) -> 
         elif data := _read(piece, start, min(end - start, LONGEST)):
             text = data.decode(getattr(format, "encoding", "utf-8"), "backslashreplace").replace("\n", "↵")
         nodes.append(Node("bytes", (text,), ids, leads_to=held[0].leads_to if held else ()))
+        if trace.complete and isinstance(format, TextInputFormat):
+            nodes[-1].readers = sum(at.start < end <= at.end for _, at in places)
     return nodes
 
 

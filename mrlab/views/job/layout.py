@@ -16,7 +16,7 @@ TOP = 38
 ROW, PITCH, CAPTION, PAD, LANE_GAP = 21, 23, 21, 6, 7
 SIZE = 15
 MOST_FOLDS, FOLDED_SIZE, FOLDED_LINE = 4, 13, 16
-GAP = 19
+GAP = 18
 _NARROWEST = {"Split": 120, "Read": 100, "Shuffle": 60, "Group": 104, "Reduce": 116, "Write": 124}
 
 

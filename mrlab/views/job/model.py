@@ -23,6 +23,8 @@ class Node:
     place: Place | None = None
     call: int | None = None
     """For a reducer's input: the number of the call that it went to."""
+    readers: int = 1
+    """For bytes of text: how many records hold them."""
     number: int = 0
     x: float = 0
     y: float = 0

@@ -151,6 +151,9 @@ class JobPicture(Svg):
         for node in self.diagram.column("Read") if "read" in run.job.stages else []:
             if node.place and is_broken(node.place):
                 yield node, "broken lines"
+        for node in self.diagram.column("Split") if {"split", "read"} & set(run.job.stages) else []:
+            if node.readers != 1:
+                yield node, "bytes that were read twice" if node.readers else "bytes that were never read"
         for lane in self.diagram.reduces:
             firsts = (call.inputs[0] for call in lane.task.calls if call.method == "reduce" and call.inputs)
             calls = Counter(token(self.trace.records[id].key) for id in firsts)

@@ -61,6 +61,11 @@ class Story:
         for phase in diagram.phases:
             is_reducing, before = phase in ("Shuffle", "Group", "Reduce"), self.counts.copy()
             for lane in diagram.reduces if is_reducing else diagram.maps:
+                for why in lane.task.failures[:4] if phase in ("Read", "Shuffle") else []:
+                    lost = "Its output and counts are thrown away, and the task starts again."
+                    self._tell(
+                        phase, f"{task_name(lane.task.id)} fails: {clip(why, 420).rstrip('.')}. {lost}", []
+                    )
                 for text, nodes, added in getattr(self, f"_{phase.lower()}")(lane, task_name(lane.task.id)):
                     self.counts.update(added)
                     self._tell(phase, text, nodes)
