@@ -8,6 +8,12 @@ from typing import Any
 from mrlab.io.writables import Text, Writable
 
 
+class _Instant(tuple[bool, Any]):
+    """Whether a time has a zone, and when it was. Times with no zone come first."""
+
+    as_given: Any
+
+
 class Time(Writable):
     """
     >>> from datetime import date
@@ -18,6 +24,7 @@ class Time(Writable):
     def __init__(self, name: str) -> None:
         self.full_name, self.name = name, name.partition(".")[2]
         self.java_class = f"mrlab.{name}"
+        self.is_plain = self.name in ("date", "Timedelta")
 
     @cached_property
     def kind(self) -> Any:
@@ -39,10 +46,18 @@ class Time(Writable):
         return self._parsed(text), at
 
     def hashes(self, values: list[Any]) -> list[int]:
-        """One instant is one key, in whatever zone."""
-        return Text.hashes(
-            [str(one.astimezone(UTC) if getattr(one, "tzinfo", None) else one) for one in values]
-        )
+        return Text.hashes([str(_in_utc(value)) for value in values])
+
+    def freeze(self, value: Any) -> Any:
+        """One instant is one key, in whatever zone. Within a zone, Python takes the hour that repeats for one."""
+        if self.is_plain:
+            return value
+        frozen = _Instant((value.tzinfo is not None, _in_utc(value)))
+        frozen.as_given = value
+        return frozen
+
+    def thaw(self, frozen: Any) -> Any:
+        return frozen if self.is_plain else frozen.as_given
 
     def stored(self, values: list[Any]) -> list[str]:
         return list(map(_with_zone, values))
@@ -71,6 +86,10 @@ def time_named(name: str) -> Time:
 
 def time_for(kind: type) -> Time | None:
     return TIMES.get(f"{kind.__module__.partition('.')[0]}.{kind.__name__}")
+
+
+def _in_utc(value: Any) -> Any:
+    return value.astimezone(UTC) if getattr(value, "tzinfo", None) else value
 
 
 def _with_zone(value: Any) -> str:
