@@ -12,7 +12,7 @@ from typing import Any
 
 from mrlab.errors import TaskError, as_task_error, brief, first_line
 from mrlab.formats.partitioners import KeyPartitioner
-from mrlab.io.writables import Types, Writable
+from mrlab.io.writables import Types
 from mrlab.runtime.collector import Sized
 from mrlab.runtime.plan import JobSettings
 from mrlab.runtime.sort_buffer import MOST_ITEMS, SortBuffer
@@ -24,25 +24,27 @@ RANGES = 16
 
 def full_buffers(records: Iterator[Sized], job: JobSettings, types: Types) -> Iterator[SortBuffer]:
     """The buffer, each time that it must spill."""
-    by_key, ranges = bool(job.combiner), None
+    by_key, step = bool(job.combiner), AT_A_TIME
+    pile_of: PileOf = _one_pile
     # A learner's partitioner may look at the value, so it is asked about each pair as that comes.
     is_partitioned = job.reducers > 1 and not isinstance(job.partitioner, KeyPartitioner | None)
-    if not is_partitioned:
+    if is_partitioned:
+        pile_of = _asking(job.partitioner, job.reducers)
+    elif types[0].is_plain and "sort" not in job.stages:  # A learner's sort gets no head start.
         sample = _first_few(records)
-        records = chain(sample, records)
-        keys = {types[0].freeze(key) for key, _, _ in sample}
-        repeats = len(sample) == AT_A_TIME and len(keys) < 0.95 * AT_A_TIME
-        by_key, ranges = by_key or repeats, _ranges(keys, types[0]) if repeats else None
-    pile_of = _asking(job.partitioner, job.reducers) if is_partitioned else ranges or (lambda key, value: 0)
+        records, step = chain(sample, records), len(sample)
+        keys = {key for key, _, _ in sample}
+        if len(sample) == AT_A_TIME and len(keys) < 0.95 * AT_A_TIME:
+            by_key, pile_of = True, _by_range(sorted(keys))
 
     def with_pauses() -> Iterator[Iterable[Sized]]:
         """Now and then, pack away what has come. As bytes it takes far less room."""
         for record in records:
             buffer.take(piles)
-            if ranges or buffer.records > MOST_ITEMS:
+            if by_key or buffer.records > MOST_ITEMS:
                 buffer.pack(types)
             yield [record]
-            yield islice(records, AT_A_TIME)
+            yield islice(records, step)
         buffer.is_last = True
 
     piles: Piles = defaultdict(list)
@@ -66,13 +68,17 @@ def _first_few(records: Iterator[Sized]) -> list[Sized]:
     return sample
 
 
-def _ranges(keys: set[Any], key_type: Writable) -> PileOf | None:
-    """A pile for each range of keys; None if they are too few to need it."""
-    if len(keys) < AT_A_TIME / 8 or not key_type.is_plain:
-        return None
-    if key_type.kind is str and RANGES <= len({key[:1] for key in keys}) <= 6 * RANGES:
-        return lambda key, value: key[:1]  # It is quicker than a search.
-    cuts = sorted(keys)[:: len(keys) // RANGES]
+def _one_pile(key: Any, value: Any) -> int:
+    return 0
+
+
+def _by_range(keys: list[Any]) -> PileOf:
+    """A pile for each range of these sorted keys, unless they are too few to need it."""
+    if len(keys) < AT_A_TIME / 8:
+        return _one_pile
+    cuts = keys[:: len(keys) // RANGES]
+    if isinstance(cuts[0], str) and cuts[-2] < "~" and len({cut[:1] for cut in cuts}) > RANGES / 2:
+        return lambda key, value: key[:1] if key < "~" else "~"  # For English, it is quicker than a search.
     return lambda key, value: bisect_right(cuts, key)
 
 

@@ -61,7 +61,7 @@ class SharedMapTask(MapTask):
 
     def _can_halve(self, buffer: SortBuffer) -> bool:
         """Piles are partitions, or else ranges of keys. A combiner's instance must see a whole partition."""
-        in_order = not (self.job.sort_key or self.job.stages or isinstance(self.job.combiner, type))
+        in_order = not (self.job.sort_key or isinstance(self.job.combiner, type))
         return len(buffer.piles) > 1 and buffer.used >= LEAST_BYTES and (buffer.is_partitioned or in_order)
 
     def _spill_in_halves(self, number: int, buffer: SortBuffer) -> Spill:
@@ -74,7 +74,9 @@ class SharedMapTask(MapTask):
 
     def _spill_there(self, number: int, buffer: SortBuffer) -> "Future[Any]":
         buffer.pack(self.sorter.types)
-        return self._hand_over(partial(MapTask.spill, number=number, buffer=buffer))
+        spill = self._hand_over(partial(MapTask.spill, number=number, buffer=buffer))
+        buffer.piles.clear()
+        return spill
 
     def merge_all(self, spills: list[Spill]) -> list[Segment]:
         partitions = range(self.job.reducers)

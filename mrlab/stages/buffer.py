@@ -41,7 +41,7 @@ def fill_buffer(
     for key, value, size in records:
         cost = size + BOOKKEEPING
         if (used >= limit or used + cost > capacity) and used > 0:  # Nearly full, or this one cannot fit.
-            yield used
+            yield used  # The task now sorts what is in `piles`, and writes it to disk.
             piles.clear()
             used = 0
         pile = piles[pile_of(key, value)]

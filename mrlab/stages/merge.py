@@ -21,7 +21,7 @@ def merge(runs: Iterable[Iterable[Any]], key: Callable[[Any], Any]) -> Iterator[
     """
     heap = []
     for number, run in enumerate(map(iter, runs)):
-        for item in islice(run, 1):
+        for item in islice(run, 1):  # Its first item, unless it is empty.
             heap.append((key(item), number, item, run))  # Where keys tie, the earlier run goes first.
     heapify(heap)
     while heap:
@@ -31,7 +31,7 @@ def merge(runs: Iterable[Iterable[Any]], key: Callable[[Any], Any]) -> Iterator[
             if (its_key := key(item)) != least:
                 heapreplace(heap, (its_key, number, item, run))  # It sinks to where it belongs.
                 break
-            yield item
+            yield item  # The same key again, so this run is still the least.
         else:  # This run has ended.
             heappop(heap)
 

@@ -15,17 +15,8 @@ from typing import Any
 from mrlab.stages import Pair
 
 
-def sort(items: Iterable[Any], key: Callable[[Any], Any]) -> list[Any]:
-    """Order the items by what `key` gives for each. An item is a pair, or a key with all its values.
-
-    >>> sort([("to", [1, 1]), ("be", [1])], key=lambda item: item[0])
-    [('be', [1]), ('to', [1, 1])]
-    """
-    return sorted(items, key=key)
-
-
 def gather(records: Iterable[Pair], values_by_key: defaultdict[Any, list[Any]]) -> None:
-    """Where keys repeat, first collect each one's values. Then a word is sorted only once, however common.
+    """Where keys repeat, first collect each one's values from its pile. Then a word is sorted only once.
 
     >>> gather([("to", 1), ("be", 2), ("to", 3)], found := defaultdict(list))
     >>> dict(found)
@@ -33,6 +24,15 @@ def gather(records: Iterable[Pair], values_by_key: defaultdict[Any, list[Any]]) 
     """
     for key, value in records:
         values_by_key[key].append(value)
+
+
+def sort(items: Iterable[Any], key: Callable[[Any], Any]) -> list[Any]:
+    """Order the items by what `key` gives for each. An item is a pair, or a key with all its values.
+
+    >>> sort([("to", [1, 1]), ("be", [1])], key=lambda item: item[0])
+    [('be', [1]), ('to', [1, 1])]
+    """
+    return sorted(items, key=key)
 
 
 def records_of(items: Iterable[tuple[Any, list[Any]]]) -> Iterator[Pair]:

@@ -2,8 +2,10 @@
 
 import random
 from collections import Counter
+from datetime import UTC, datetime, timedelta, timezone
 from functools import cmp_to_key
 from string import ascii_letters
+from zoneinfo import ZoneInfo
 
 import pytest
 from engine_kit import add, java_hash, refusal, words
@@ -132,7 +134,7 @@ def test_items_that_wait_on_disk_change_nothing(monkeypatch, combiner, partition
 
 
 PILED = {
-    "by first letter": lambda rng: rng.choice([*ascii_letters, ""]) * rng.randint(1, 9),
+    "by first letter": lambda rng: rng.choice([*ascii_letters, "", "~", "分"]) * rng.randint(1, 9),
     "text with one start": lambda rng: f"k{text(rng)}",
     "ints": lambda rng: rng.randint(-200, 200),
     "tuples": lambda rng: (rng.randrange(40), rng.choice("分区abc")),
@@ -148,3 +150,31 @@ def test_repeated_keys_that_wait_in_piles_keep_their_values_in_order(monkeypatch
     job = Job(mapper=lambda *record: pairs, sort_key=sort_key, sort_buffer=100_000)
     expected = sorted(pairs, key=lambda pair: sort_key(pair[0]) if sort_key else pair[0])
     assert job.run(ONE_RECORD, trace=False).records() == expected
+
+
+def test_a_learners_sort_gets_the_pairs_as_they_came_however_many(monkeypatch):
+    monkeypatch.setattr("mrlab.runtime.filling.AT_A_TIME", 512)
+    rng = random.Random(0)
+    pairs = [(PILED["by first letter"](rng), number) for number in range(2000)]
+    job = Job(mapper=lambda *record: pairs, stages={"sort": lambda items, key: items})
+    assert job.run(ONE_RECORD, trace=False).records() == pairs
+
+
+@pytest.mark.parametrize("reducers", [1, 3])
+@pytest.mark.parametrize("combiner", [None, add])
+def test_the_hour_that_repeats_in_autumn_is_two_keys(reducers, combiner):
+    start = datetime(2021, 11, 7, tzinfo=UTC)
+    hours = [(start + timedelta(hours=n)).astimezone(ZoneInfo("America/New_York")) for n in range(12)]
+    job = Job(mapper=lambda *record: [(hour, 1) for hour in hours * 2], reducer=add, combiner=combiner)
+    counts = job.replace(reducers=reducers).run(ONE_RECORD).records()
+    assert sorted((hour.timestamp(), n) for hour, n in counts) == [(hour.timestamp(), 2) for hour in hours]
+
+
+def test_times_keep_their_zones_however_many(monkeypatch):
+    monkeypatch.setattr("mrlab.runtime.filling.AT_A_TIME", 512)
+    zones = [None, UTC, timezone(timedelta(hours=8))]
+    times = [datetime.fromtimestamp(10**9 + n // 6, zones[n % 3]) for n in range(1200)]
+    job = Job(mapper=lambda *record: zip(times, range(1200)))
+    records = job.run(ONE_RECORD, trace=False).records()
+    assert all(str(time) == str(times[number]) for time, number in records)
+    assert [number for _, number in records] == sorted(range(1200), key=lambda n: n % 3 > 0)
