@@ -127,12 +127,14 @@ def _call(trace: Trace, job: Job, call: Call) -> list[Cell]:
     shown = records[: MOST_VALUES - (len(records) > MOST_VALUES)]
     ties = groupby(_seen(job.sort_key, record.key) for record in shown)
     values = listed([record.value for record in records], MOST_VALUES, label)
+    # A long key would crowd out the values. Unless a group_key hides it, it stands in the column before.
+    named = label(key) if job.group_key or len(label(key)) <= 8 else "…"
     return [
         Label(""),  # The place for the partition's bracket.
         stack(*at_most(rows, call.inputs, chip)),
         stack(*(_Bracket(Label(rank, mono=True), len(list(tied)), "line") for rank, tied in ties)),
         _Bracket(Label(_seen(job.group_key, key), "accent", mono=True, bold=True), rows, "accent"),
-        Flow([Label(f"{label(key)}, [{values}]", mono=True)]),  # It gets the room that the records leave.
+        Flow([Label(f"{named}, [{values}]", mono=True)]),  # It gets the room that the records leave.
         stack(*at_most(rows, call.outputs, chip) or [Label("nothing", "muted")]),
     ]
 
