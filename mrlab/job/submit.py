@@ -142,8 +142,7 @@ def _run(plan: Plan, tasks: list[MapTask], request: Request, size: int) -> tuple
             print(f"This job runs in one process, from its start, because {error.args[0]}.", file=sys.stderr)
         for folder in filter(None, [plan.scratch, plan.parts, plan.kept]):
             for file in folder.iterdir():
-                if file.suffix != ".printed":  # On Windows, a worker may not have let go of it yet.
-                    scratch.remove(file) if file.is_dir() else file.unlink()
+                scratch.remove(file) if file.is_dir() else file.unlink()
     return run_job(plan, tasks, InProcess())
 
 

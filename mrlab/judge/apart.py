@@ -106,26 +106,22 @@ class Watch:
         return self.outcome
 
     def in_new_process(self, packed: bytes) -> Outcome:
-        import psutil
-
         def listen() -> None:
             for message in process.messages(child, packed):
                 self.receive(message)
 
         folder = scratch.temporary_folder()  # A killed process cannot clear up after itself.
         child = Child(process.serve, HASH_SEED, [folder], subprocess.DEVNULL, TMPDIR=str(folder))
-        listener, first = threading.Thread(target=listen, daemon=True), psutil.Process(child.process.pid)
+        listener = threading.Thread(target=listen, daemon=True)
         try:
             listener.start()
-            for seconds, memory in _usage(first):
+            for seconds, memory in _usage(child):
                 listener.join(0.02)
                 # What was sent is not the learner's doing, and grows about tenfold when it is unpacked.
                 if not listener.is_alive() or self.is_over(seconds, memory - 10 * len(packed)):
                     break
         finally:
-            for one in _family(first):
-                with suppress(psutil.Error):
-                    one.kill()
+            child.kill_family()
             child.stop()
             scratch.remove(folder)
         listener.join()
@@ -168,16 +164,7 @@ class Watch:
         return self._finished()
 
 
-def _family(first: Any) -> list[Any]:
-    """On Windows, the python.exe of a virtual environment only starts the real one."""
-    import psutil
-
-    with suppress(psutil.Error):
-        return [first, *first.children(recursive=True)]
-    return []
-
-
-def _usage(first: Any) -> Iterator[tuple[float, int]]:
+def _usage(child: Child) -> Iterator[tuple[float, int]]:
     """The seconds spent since the last look, and the most memory that one of the family holds.
 
     Waiting for a core on a busy machine is not time spent. Only Linux tells that from sleeping.
@@ -187,7 +174,7 @@ def _usage(first: Any) -> Iterator[tuple[float, int]]:
     worked, last = dict[int, float](), time.monotonic()
     for look in count():
         if look % 5 == 0:
-            family = _family(first)
+            family = child.family()
         seconds, memory, running = 0.0, 0, False
         for one in family:
             with suppress(psutil.Error), one.oneshot():

@@ -65,7 +65,27 @@ class Child:
         except (OSError, EOFError, ValueError, pickle.UnpicklingError):
             raise ChildProcessError("The process has ended.") from None
 
+    def family(self) -> list[Any]:
+        """It and all that it has started. On Windows, a virtual environment's Python only starts the real one."""
+        import psutil
+
+        with suppress(psutil.Error):
+            first = psutil.Process(self.process.pid)
+            return [first, *first.children(recursive=True)]
+        return []
+
+    def kill_family(self) -> None:
+        import psutil
+
+        for one in (family := self.family()):
+            with suppress(psutil.Error):
+                one.kill()
+        if psutil.WINDOWS:
+            psutil.wait_procs(family, timeout=10)
+
     def stop(self) -> None:
+        if os.name == "nt":  # No file can be removed there until all that have it open are gone.
+            self.kill_family()
         self.process.kill()
         self.process.wait()
         for pipe in self.process.stdin, self.process.stdout:

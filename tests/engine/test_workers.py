@@ -22,6 +22,7 @@ from engine_kit import (
 )
 
 from mrlab import InlineText, Job, MRLabError, Reducer, SequenceFileOutputFormat, TextInputFormat
+from mrlab.runtime.child import Child
 from mrlab.runtime.shared_map_task import LEAST_BYTES
 
 TEXT = InlineText({f"{number}.txt": random_text(random.Random(number), 60) for number in range(3)})
@@ -314,3 +315,23 @@ def test_importing_and_running_load_nothing_heavy(tmp_path):
     heavy = {"pandas", "matplotlib", "ipywidgets", "anywidget", "IPython", "pyspark", "numpy"}
     assert not imported & {*heavy, "cramjam", "cloudpickle", "psutil"}
     assert not ran & heavy
+
+
+def hold_a_file(next_request, answer):
+    with open(next_request(), "wb"):
+        answer("open")
+        sum(range(10**9))  # No other thread gets a turn, so it cannot notice that its parent has gone.
+
+
+def have_a_file_held(next_request, answer):
+    (second := Child(hold_a_file, 1)).send(next_request())
+    answer(second.receive())
+    next_request()
+
+
+@pytest.mark.skipif(os.name != "nt", reason="only Windows cannot remove an open file")
+def test_a_stopped_worker_and_its_second_process_have_let_go_of_their_files(tmp_path):
+    (worker := Child(have_a_file_held, 1)).send(tmp_path / "spill")
+    assert worker.receive() == "open"
+    worker.stop()
+    (tmp_path / "spill").unlink()
