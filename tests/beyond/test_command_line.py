@@ -186,7 +186,6 @@ def test_text_reads_every_kind_of_file_and_goes_on_after_a_bad_one(tmp_path):
     assert "cut is cut off" in done.stderr
 
 
-@pytest.mark.skipif(os.name != "posix", reason="Windows reports a closed pipe in another way")
 def test_text_stops_quietly_when_its_reader_leaves():
     write_sequence_file("long", ((n, "x" * 50) for n in range(20_000)))
     with subprocess.Popen(
@@ -205,7 +204,7 @@ def test_a_closed_stream_is_no_failure(tmp_path, closed):
     assert "Skipped" not in done.stdout and tree(tmp_path / "out")["part-r-00000"] == b"0\tx\n"
 
 
-@pytest.mark.skipif(not os.path.exists("/dev/stdin"), reason="needs /dev/stdin")
+@pytest.mark.skipif(os.name != "posix", reason="needs /dev/stdin")
 def test_text_says_that_it_needs_a_real_file():
     assert "Not a file" in mrlab("text", "/dev/stdin", input="a\n", code=1).stderr
 

@@ -53,10 +53,10 @@ def test_nothing_outlives_a_parent_that_is_ended(folder, ending, workers):
     with subprocess.Popen([*MRLAB, *flags, "family.py 1 600"], env=os.environ | temporary) as parent:
         while not os.path.exists("pids") and parent.poll() is None:
             time.sleep(0.01)
-        files = [path for path in (folder / "temp").rglob("*") if path.is_file()]
-        copies = [path for path in files if b"secret" in path.read_bytes()]
         getattr(parent, ending)()
-    assert (survivors(folder), copies) == ([], [])
+    assert survivors(folder) == []
+    files = [path for path in (folder / "temp").rglob("*") if path.is_file()]
+    assert [path for path in files if b"secret" in path.read_bytes()] == []
 
 
 def test_a_child_does_not_outlive_a_script_that_succeeds(folder):
