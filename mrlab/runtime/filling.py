@@ -20,6 +20,8 @@ from mrlab.stages.buffer import PileOf, Piles, fill_buffer
 
 AT_A_TIME = 2**14
 RANGES = 16
+LARGE_BUFFER = 2**22
+"""What a smaller one holds fits in the cache anyway, as it does if few of the keys differ."""
 
 
 def full_buffers(records: Iterator[Sized], job: JobSettings, types: Types) -> Iterator[SortBuffer]:
@@ -35,7 +37,9 @@ def full_buffers(records: Iterator[Sized], job: JobSettings, types: Types) -> It
         records, step = chain(sample, records), len(sample)
         keys = {key for key, _, _ in sample}
         if len(sample) == AT_A_TIME and len(keys) < 0.95 * AT_A_TIME:
-            by_key, pile_of = True, _by_range(sorted(keys))
+            by_key = True
+            if len(keys) >= AT_A_TIME / 8 and job.sort_buffer >= LARGE_BUFFER:
+                pile_of = _by_range(sorted(keys))
 
     def with_pauses() -> Iterator[Iterable[Sized]]:
         """Now and then, pack away what has come. As bytes it takes far less room."""
@@ -73,9 +77,7 @@ def _one_pile(key: Any, value: Any) -> int:
 
 
 def _by_range(keys: list[Any]) -> PileOf:
-    """A pile for each range of these sorted keys, unless they are too few to need it."""
-    if len(keys) < AT_A_TIME / 8:
-        return _one_pile
+    """A pile for each range of these sorted keys."""
     cuts = keys[:: len(keys) // RANGES]
     if isinstance(cuts[0], str) and cuts[-2] < "~" and len({cut[:1] for cut in cuts}) > RANGES / 2:
         return lambda key, value: key[:1] if key < "~" else "~"  # For English, it is quicker than a search.

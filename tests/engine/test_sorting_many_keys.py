@@ -145,6 +145,7 @@ PILED = {
 @pytest.mark.parametrize("kind", PILED)
 def test_repeated_keys_that_wait_in_piles_keep_their_values_in_order(monkeypatch, kind, sort_key):
     monkeypatch.setattr("mrlab.runtime.filling.AT_A_TIME", 512)
+    monkeypatch.setattr("mrlab.runtime.filling.LARGE_BUFFER", 0)
     rng = random.Random(kind)
     pairs = [(PILED[kind](rng), number) for number in range(6000)]
     job = Job(mapper=lambda *record: pairs, sort_key=sort_key, sort_buffer=100_000)
