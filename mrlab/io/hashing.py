@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterable
-from itertools import repeat
+from itertools import accumulate, repeat
 
 from mrlab.io.java import int32
 
@@ -37,9 +37,10 @@ def hash_bytes(strings: list[bytes], seed: int = 1) -> list[int]:
         return hash_bytes(strings[: len(strings) // 2], seed) + hash_bytes(strings[len(strings) // 2 :], seed)
     import numpy
 
-    # The same fold multiplied out, for all at once: each later byte multiplies a byte by 31 once more.
+    # For all at once: a byte counts for as much as `fold` makes of a 1 with as many bytes after it.
+    folded = accumulate(bytes(width), lambda code, zero: fold([zero], code), initial=1)
+    weights = numpy.fromiter(folded, numpy.uint32).view(numpy.int32)
     # Zeros in front add nothing, so they can make the strings equally long.
     padded = b"".join(map(bytes.rjust, strings, repeat(width), repeat(b"\0")))
     table = numpy.frombuffer(padded, numpy.int8).reshape(len(strings), width)
-    powers = 31 ** numpy.arange(width + 1, dtype=numpy.int32)
-    return (seed * powers[lengths] + numpy.einsum("ij,j", table, powers[:width][::-1].copy())).tolist()
+    return (seed * weights[lengths] + numpy.einsum("ij,j", table, weights[:width][::-1].copy())).tolist()
