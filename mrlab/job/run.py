@@ -94,13 +94,19 @@ class Run(TypedInput):
         """A row for each task: where and how long it ran, its records, and for a reducer its hottest key."""
         from mrlab.frame import Frame
 
-        rows = []
-        for task in self.trace.maps + self.trace.reduces:
-            kind = "MAP" if task.id.startswith("m") else "REDUCE"
-            records = task.counters[f"{kind}_INPUT_RECORDS"], task.yielded
-            rows.append(
-                (task.id, task.worker, task.start, task.seconds, *records, task.hot_key, task.hot_key_records)
+        rows = [
+            (
+                one.id,
+                one.worker,
+                one.start,
+                one.seconds,
+                one.given,
+                one.yielded,
+                one.hot_key,
+                one.hot_key_records,
             )
+            for one in self.trace.maps + self.trace.reduces
+        ]
         columns = "task worker start seconds records_in records_out hot_key hot_key_records".split()  # noqa: SIM905
         kinds = dict.fromkeys(columns, "int64") | {
             "task": str,
