@@ -51,7 +51,7 @@ class Segment:
         self.records += other.records
         self.size += other.size - ifile.EMPTY_SIZE
         self.largest_chunk = max(self.largest_chunk, other.largest_chunk)
-        self.write([], types)  # It measures a compressed segment again.
+        self._measure_compressed(types)
 
     def write(self, chunks: Iterable[Chunk], types: Types) -> "Segment":
         """Add these records at the end of the file."""
@@ -71,5 +71,8 @@ class Segment:
             self.records += len(chunk.columns[0])
             self.size += chunk.size
             yield chunk
+        self._measure_compressed(types)
+
+    def _measure_compressed(self, types: Types) -> None:
         if self.codec:
             self.size = sum(map(len, ifile.ifile(self._columns(types), types, codec_named(self.codec))))

@@ -72,15 +72,12 @@ class SortBuffer:
             while chunks:
                 items = self._items(chunks, sorter.types, room)
                 room -= len(items)
-                for partition, more in (
-                    [(name, items)] if self.is_partitioned else _partitioned(items, sorter)
-                ):
+                dealt = [(name, items)] if self.is_partitioned else _partitioned(items, sorter)
+                for partition, more in dealt:
                     partitions[partition] += more
                 items.clear()
                 if room <= 0:
-                    set_aside.append(
-                        [self._stored(sorter, *partition) for partition in enumerate(partitions)]
-                    )
+                    set_aside.append([self._stored(sorter, n, some) for n, some in enumerate(partitions)])
                     room = MOST_ITEMS
         return partitions, set_aside
 
